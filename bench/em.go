@@ -44,7 +44,7 @@ func (b *bench) em(ctx context.Context) (*table, error) {
 		}
 		var result api.FitResult
 		times, err := b.repeat(func() error {
-			return execute(ctx, &result, b.binary, "fit", start, data, "--json", "--threads", "1", "--starts", "1", "--max-iterations", "30",
+			return execute(ctx, &result, b.binary, "fit", start, data, "--json", "--threads", "1", "--runs", "1", "--max-iterations", "30",
 				"-o", filepath.Join(b.scratch, "fitted.bif"))
 		})
 		if err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"sync/atomic"
 
 	"github.com/juncture/juncture/internal/lines"
 	"github.com/juncture/juncture/model"
@@ -37,7 +38,8 @@ type Reader struct {
 	input  *input
 	closer io.Closer
 	rows   rowReader
-	err    error // what ended the rows
+	err    error        // what ended the rows
+	taken  atomic.Int64 // rows
 }
 
 // A rowReader is the part of a Reader that depends on the format.
@@ -145,10 +147,13 @@ func (r *Reader) Types() []Type {
 // Notes tell the user what has been passed over so far, such as titles and empty rows.
 func (r *Reader) Notes() []string { return r.rows.Notes() }
 
-// Progress returns how many of the file's bytes have been read, and their number, or 0 if
-// that is not known. Any goroutine may call it.
-func (r *Reader) Progress() (done, total int64) {
-	return min(r.input.taken.Load(), r.input.size), r.input.size
+// Progress returns how many of the file's bytes have been read and their number or, if that is not known,
+// the rows so far and 0. Any goroutine may call it.
+func (r *Reader) Progress() (done, total float64) {
+	if r.input.size == 0 {
+		return float64(r.taken.Load()), 0
+	}
+	return float64(min(r.input.taken.Load(), r.input.size)), float64(r.input.size)
 }
 
 // Fault places err at a line of the file, or in the file as a whole if line is 0.
@@ -180,6 +185,7 @@ func (r *Reader) Read(b *Block, rows int) error {
 func (r *Reader) Cut(b *Block, rows int) error {
 	const mostBytes = 4 << 20
 	b.reset()
+	defer func() { r.taken.Add(int64(len(b.Lines))) }()
 	for r.err == nil && len(b.Lines) < rows && b.size < mostBytes {
 		line, err := r.rows.next(b)
 		switch {

@@ -71,7 +71,7 @@ func (f *Fitter) Run(ctx context.Context, source Source) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result.Iterations, result.Starts, result.Converged = iterations, starts, best.converged
+	result.Iterations, result.Runs, result.Converged = iterations, starts, best.converged
 	return result, nil
 }
 
@@ -83,14 +83,14 @@ func (a *ascent) restarts() (shaken []table, more int) {
 		}
 	}
 	switch {
-	case a.options.Starts > 0 && shaken == nil:
-		return a.tables, a.options.Starts - 1
-	case a.options.Starts > 0:
-		return shaken, a.options.Starts - 1
+	case a.options.Runs > 0 && shaken == nil:
+		return a.tables, a.options.Runs - 1
+	case a.options.Runs > 0:
+		return shaken, a.options.Runs - 1
 	case shaken == nil || a.options.Update:
 		return nil, 0
 	}
-	return shaken, DefaultStarts - 1
+	return shaken, DefaultRuns - 1
 }
 
 // scout climbs some way from each random start, and from the best of them to the end.
@@ -162,8 +162,8 @@ func (a *ascent) begin(ctx context.Context, values []float64) error {
 }
 
 func (a *ascent) move(p *point) {
-	if a.at = p; a.options.Progress != nil {
-		a.options.Progress(Step{a.start, a.iterations, p.objective})
+	if a.at = p; a.options.Watch != nil {
+		a.options.Watch(Step{a.start, a.iterations, p.objective})
 	}
 }
 

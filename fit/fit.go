@@ -37,10 +37,10 @@ type Options struct {
 	// SkipImpossible leaves out, and counts, the rows that what is kept rules out. Otherwise they are an error.
 	SkipImpossible bool
 
-	// Starts is how often EM runs: once from the given tables, then from random ones. Zero means
-	// [DefaultStarts] if no row shows some variable together with its parents, and otherwise 1.
-	Starts int
-	// MaxIterations bounds the passes over the data in one start. Zero means [DefaultMaxIterations].
+	// Runs is how often EM runs: once from the given tables, then from random ones. Zero means
+	// [DefaultRuns] if no row shows some variable together with its parents, and otherwise 1.
+	Runs int
+	// MaxIterations bounds the passes over the data in one run. Zero means [DefaultMaxIterations].
 	MaxIterations int
 	// Tolerance ends EM when a round gains less than this share of the objective. Zero means [DefaultTolerance].
 	Tolerance float64
@@ -53,20 +53,20 @@ type Options struct {
 	Threads int
 	// MaxBytes bounds the rows that are kept in memory, and the tables of a propagation. Zero means half of the machine's memory.
 	MaxBytes int64
-	// Progress, if set, is told of each step that EM takes.
-	Progress func(Step)
+	// Watch, if set, is told of each step that EM takes.
+	Watch func(Step)
 }
 
 // The defaults of [Options].
 const (
-	DefaultStarts        = 20
+	DefaultRuns          = 20
 	DefaultMaxIterations = 2000
 	DefaultTolerance     = 1e-9
 )
 
 func (o *Options) complete() error {
-	if o.Starts < 0 || o.MaxIterations < 0 || !(o.Tolerance >= 0) || o.Threads < 0 || o.MaxBytes < 0 {
-		return errors.New("the starts, iterations, tolerance, threads and memory must not be negative")
+	if o.Runs < 0 || o.MaxIterations < 0 || !(o.Tolerance >= 0) || o.Threads < 0 || o.MaxBytes < 0 {
+		return errors.New("the runs, iterations, tolerance, threads and memory must not be negative")
 	}
 	o.MaxIterations, o.Tolerance = cmp.Or(o.MaxIterations, DefaultMaxIterations), cmp.Or(o.Tolerance, DefaultTolerance)
 	o.Threads, o.MaxBytes = parallel.Threads(o.Threads), memlimit.Bytes(o.MaxBytes)
@@ -75,9 +75,9 @@ func (o *Options) complete() error {
 
 // A Step is a point that EM has reached.
 type Step struct {
-	Start     int // from 0
-	Iteration int // within the start
-	// Objective is the log-likelihood, plus that of the prior's imaginary cases. It never falls within a start.
+	Run       int // from 0
+	Iteration int // within the run
+	// Objective is the log-likelihood, plus that of the prior's imaginary cases. It never falls within a run.
 	Objective float64
 }
 
@@ -88,8 +88,8 @@ type Result struct {
 	// LogLikelihood is the logarithm of the data's probability in Network.
 	LogLikelihood float64
 	Tally
-	// Iterations counts the passes over the data, in all Starts. Complete data needs one.
-	Iterations, Starts int
+	// Iterations counts the passes over the data, in all Runs. Complete data needs one.
+	Iterations, Runs int
 	// Converged says that the tables had stopped improving. If any row is incomplete,
 	// they are a local optimum, and another start might find a better one.
 	Converged bool

@@ -118,7 +118,7 @@ func TestNilssonsEM(t *testing.T) {
 		{flat, fit.Options{Plain: true, MaxIterations: 10}, [5]float64{0.938911724758, 0.943731116690, 0.999999999869, 0.026486272190, -108.922968751313}, 1e-11},
 		{flat, fit.Options{Plain: true, MaxIterations: 100, Tolerance: 1e-300}, [5]float64{0.939999999929, 0.942528735710, 1, 0.000000001776, -108.903878873856}, 1e-11},
 		{flat, fit.Options{}, [5]float64{0.94, 82.0 / 87, 1, 0, -108.903878872670}, 1e-5},
-		{robot, fit.Options{Starts: 6}, [5]float64{0.94, 82.0 / 87, 1, 0, -108.903878872670}, 1e-5},
+		{robot, fit.Options{Runs: 6}, [5]float64{0.94, 82.0 / 87, 1, 0, -108.903878872670}, 1e-5},
 	} {
 		tc.opt.Prior = fit.PseudoCount(0)
 		r := must(fit.Tables(t.Context(), tc.start, data, tc.opt))
@@ -243,15 +243,15 @@ func TestTheObjectiveNeverFallsAndEndsAtAFixedPoint(t *testing.T) {
 		if seed%2 == 0 {
 			d.Columns[rng.IntN(6)] = nil
 		}
-		last := fit.Step{Start: -1}
-		opt := fit.Options{Prior: fit.PseudoCount(float64(seed % 3)), KeepZeros: seed%5 == 0, Starts: 2, Seed: seed, Progress: func(s fit.Step) {
-			if s.Start == last.Start && !(s.Objective >= last.Objective) {
+		last := fit.Step{Run: -1}
+		opt := fit.Options{Prior: fit.PseudoCount(float64(seed % 3)), KeepZeros: seed%5 == 0, Runs: 2, Seed: seed, Watch: func(s fit.Step) {
+			if s.Run == last.Run && !(s.Objective >= last.Objective) {
 				t.Errorf("seed %d: %+v follows %+v", seed, s, last)
 			}
 			last = s
 		}}
 		r := must(fit.Tables(t.Context(), n, d, opt))
-		opt.Plain, opt.MaxIterations, opt.Starts, opt.Progress, opt.KeepZeros = true, 1, 1, nil, true
+		opt.Plain, opt.MaxIterations, opt.Runs, opt.Watch, opt.KeepZeros = true, 1, 1, nil, true
 		near(t, "the log-likelihood after one more step", must(fit.Tables(t.Context(), r.Network, d, opt)).LogLikelihood, r.LogLikelihood, 1e-2)
 	}
 }
@@ -354,7 +354,7 @@ func TestWhatTheDataCannotTellIsKept(t *testing.T) {
 	robot, d := load("../examples/robot.bif"), lifts()
 	d.Columns[2], d.Forced = nil, [][]bool{nil, slices.Repeat([]bool{true}, 8), nil, nil}
 	r := must(fit.Tables(t.Context(), robot, d, fit.Options{}))
-	if got := tablesOf(r.Network); !reflect.DeepEqual(got[1:3], tablesOf(robot)[1:3]) || r.Starts != 1 || !strings.Contains(r.Notes[0], `"liftable", "gauge"`) {
+	if got := tablesOf(r.Network); !reflect.DeepEqual(got[1:3], tablesOf(robot)[1:3]) || r.Runs != 1 || !strings.Contains(r.Notes[0], `"liftable", "gauge"`) {
 		t.Errorf("got %v in %+v", got, r)
 	}
 }
@@ -402,7 +402,7 @@ func TestFaults(t *testing.T) {
 		change func(*fit.Data)
 	}{
 		{"the prior must be", fit.Options{Prior: fit.PseudoCount(math.NaN())}, nil},
-		{"must not be negative", fit.Options{Starts: -1}, nil},
+		{"must not be negative", fit.Options{Runs: -1}, nil},
 		{"no variable 4", fit.Options{Fixed: []int{4}}, nil},
 		{"differ in shape", fit.Options{Tied: [][]int{{0, 2}}}, nil},
 		{`"liftable" cannot be tied`, fit.Options{Tied: [][]int{{0, 1}}, Fixed: []int{1}}, nil},
@@ -440,7 +440,7 @@ func TestCancelling(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	n := testnet.Asia()
-	_, err := fit.Tables(ctx, n, sample(testnet.Rand(1), n, 100, 0.3), fit.Options{Progress: func(fit.Step) { cancel() }})
+	_, err := fit.Tables(ctx, n, sample(testnet.Rand(1), n, 100, 0.3), fit.Options{Watch: func(fit.Step) { cancel() }})
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}

@@ -21,8 +21,8 @@ type ReadOptions struct {
 	Weight string
 	// Intervention names the column that lists, with ";" or "," between them, the variables that were set in each row.
 	Intervention string
-	// Progress, if set, is told how many rows have been read.
-	Progress func(rows int)
+	// Progress, if set, is told how far the reading has come, as by [dataset.Reader.Progress].
+	Progress func(done, total float64)
 }
 
 // A reading is what the threads that read one table share.
@@ -48,13 +48,13 @@ func (r *Rows) Read(ctx context.Context, source *dataset.Reader, opt ReadOptions
 	if _, err := job.match(dataset.NewMatcher(job.network, opt.Missing), source.Columns()); err != nil {
 		return nil, err
 	}
-	rows, gaps := 0, map[string]int{}
+	gaps := map[string]int{}
 	p := pipeline.Pipeline[chunk]{Take: job.take, NewWorker: job.newDecoder, Give: func(c *chunk) error {
 		for token, count := range c.gaps {
 			gaps[token] += count
 		}
-		if rows += len(c.block.Lines); opt.Progress != nil {
-			opt.Progress(rows)
+		if opt.Progress != nil {
+			opt.Progress(source.Progress())
 		}
 		err := r.Add(ctx, &c.data)
 		if errors.As(err, new(*model.SourceError)) {

@@ -21,7 +21,7 @@ func (f *Fitter) Merge(s *Statistics) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result.Iterations, result.Starts, result.Converged = 1, 1, s.Incomplete == 0
+	result.Iterations, result.Runs, result.Converged = 1, 1, s.Incomplete == 0
 	if result.Converged {
 		for v, counts := range s.Counts {
 			result.LogLikelihood += estep.LogLikelihood(counts, result.Network.Variables[v].Table) - estep.LogLikelihood(counts, f.start.Variables[v].Table)

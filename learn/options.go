@@ -91,8 +91,8 @@ type Options struct {
 	// Zero means [DefaultMaxCells].
 	MaxCells float64 `json:"max_cells,omitempty"`
 
-	// Start is the graph from which a score is maximised, less any arcs that break the rules above.
-	Start graph.Directed `json:"-"`
+	// Initial is the graph from which a score is maximised, less any arcs that break the rules above.
+	Initial graph.Directed `json:"-"`
 	// Time ends the search with the best graph so far. Auto and Order use it all, unless the
 	// optimum is proved. Zero lets the search end by itself, after work that is counted in steps.
 	Time time.Duration `json:"-"`
@@ -118,8 +118,8 @@ func (o *Options) Check() error {
 		return errors.New("a bound must not be negative")
 	case o.Class == "" && (o.Method == TAN || o.Method == NaiveBayes):
 		return fmt.Errorf("the method %s needs a class", o.Method)
-	case o.Start != nil && !o.Method.maximises():
-		return fmt.Errorf("the method %s takes no starting model", o.Method)
+	case o.Initial != nil && !o.Method.maximises():
+		return fmt.Errorf("the method %s takes no initial model", o.Method)
 	}
 	return nil
 }

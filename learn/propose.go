@@ -159,7 +159,7 @@ func (b *bench) fitFamilies(g graph.Directed, members []int, states int) (*propo
 		return nil, err
 	}
 	opt := b.scoring()
-	opt.Starts, opt.Tolerance, opt.MaxIterations, opt.Threads = b.starts, 1e-5, b.iterations, 1
+	opt.Runs, opt.Tolerance, opt.MaxIterations, opt.Threads = b.starts, 1e-5, b.iterations, 1
 	fitted, err := fit.Tables(b.ctx, flat, data, opt)
 	if err != nil {
 		return nil, err

@@ -20,8 +20,8 @@ type Refinement struct {
 	Hidden bool
 	// Prior is that of the final tables.
 	Prior fit.Prior
-	// Progress, if set, is told each stage that the work reaches.
-	Progress func(stage string)
+	// Watch, if set, is told each stage that the work reaches.
+	Watch func(stage string)
 }
 
 // Check reports a conflict with the options of the search.
@@ -33,8 +33,8 @@ func (r *Refinement) Check(opt *Options) error {
 }
 
 func (r *Refinement) report(stage string) {
-	if r.Progress != nil {
-		r.Progress(stage)
+	if r.Watch != nil {
+		r.Watch(stage)
 	}
 }
 
@@ -78,7 +78,7 @@ func Model(ctx context.Context, d *Data, opt Options, r Refinement) (*Learnt, er
 		return Fitted(ctx, d, found, opt, r.Prior)
 	}
 	tables := e.fitting()
-	tables.Prior, tables.Starts = r.Prior, 1
+	tables.Prior, tables.Runs = r.Prior, 1
 	fitted, err := fit.Tables(ctx, best.network, best.cases(), tables)
 	if err != nil {
 		return nil, err
@@ -142,7 +142,7 @@ func (e *refiner) fitting() fit.Options {
 // scoring returns the options for tables that are scored: as good as those of greatest likelihood, but with no zero.
 func (e *refiner) scoring() fit.Options {
 	opt := e.fitting()
-	opt.Prior, opt.Starts, opt.Tolerance, opt.MaxIterations = fit.SampleSize(1e-3), 1, 1e-7, 100
+	opt.Prior, opt.Runs, opt.Tolerance, opt.MaxIterations = fit.SampleSize(1e-3), 1, 1e-7, 100
 	return opt
 }
 
@@ -278,7 +278,7 @@ func (e *refiner) advance(c *candidate, method Method) (*candidate, error) {
 		return nil, err
 	}
 	opt := e.opt
-	if opt.Method, opt.Start, opt.Time = method, c.parents(), 0; !e.deadline.IsZero() {
+	if opt.Method, opt.Initial, opt.Time = method, c.parents(), 0; !e.deadline.IsZero() {
 		opt.Time = max(time.Until(e.deadline)/2, 1)
 	}
 	for _, name := range slices.Concat(opt.Tiers...) { // or a path through a hidden variable could lead back

@@ -74,9 +74,9 @@ func newJob(d *Data, opt Options, searches int) (j *job, err error) {
 	if j.Method == Exact && len(d.Variables) > search.MostExact {
 		return nil, fmt.Errorf("%w: exact search takes up to %d variables, and there are %d", model.ErrLimit, search.MostExact, len(d.Variables))
 	}
-	if j.Start != nil {
-		if err := d.checkGraph(j.Start); err != nil {
-			return nil, fmt.Errorf("the starting model: %w", err)
+	if j.Initial != nil {
+		if err := d.checkGraph(j.Initial); err != nil {
+			return nil, fmt.Errorf("the initial model: %w", err)
 		}
 	}
 	if j.Class != "" {
@@ -119,7 +119,7 @@ func (j *job) bounds() string {
 // search runs the method with no regard to the junction tree. Its fallback is an earlier graph,
 // or nil, that may do better once both are thinned.
 func (j *job) search(p *search.Problem, prove bool) (r *Result, fallback graph.Directed, err error) {
-	r, start := &Result{Method: j.Method}, p.Adopt(j.Start)
+	r, start := &Result{Method: j.Method}, p.Adopt(j.Initial)
 	switch j.Method {
 	case HillClimbing:
 		r.Parents = p.Climb(start)

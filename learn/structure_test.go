@@ -320,7 +320,7 @@ func TestAlarm(t *testing.T) {
 		t.Errorf("the distance is %d", got)
 	}
 	truth := must(learn.Evaluate(t.Context(), d, graphOf(alarm), learn.Options{})).BIC
-	climbed := must(learn.Structure(t.Context(), d, learn.Options{Method: learn.HillClimbing, Start: graphOf(alarm)}))
+	climbed := must(learn.Structure(t.Context(), d, learn.Options{Method: learn.HillClimbing, Initial: graphOf(alarm)}))
 	if found.Score < truth || climbed.Score < truth {
 		t.Errorf("scores %g and, from the truth, %g are below the truth's %g", found.Score, climbed.Score, truth)
 	}
@@ -356,7 +356,7 @@ func TestFaultsInOptions(t *testing.T) {
 		`list "a" twice`:            {Tiers: [][]string{{"a"}, {"a"}}},
 		"2 required parents":        {Required: []learn.Arc{{"a", "c"}, {"b", "c"}}, MaxTreewidth: 1},
 		"the required arcs alone":   {Required: []learn.Arc{{"a", "c"}, {"b", "c"}}, MaxCells: 7},
-		"the graph has 1 variables": {Start: graph.Directed{nil}},
+		"the graph has 1 variables": {Initial: graph.Directed{nil}},
 		"of memory":                 {MaxBytes: 10},
 	} {
 		if _, err := learn.Structure(t.Context(), d, opt); err == nil || !strings.Contains(err.Error(), want) {

@@ -49,7 +49,7 @@ func TestEMRecoversAHiddenChainOnAnyThreads(t *testing.T) {
 	start := *truth
 	start.Variables = slices.Clone(truth.Variables)
 	start.Variables[1].Table = []float64{0.4, 0.6, 0.5, 0.5}
-	opt := fit.Options{Starts: 1, Fixed: []int{2}, Threads: 1}
+	opt := fit.Options{Runs: 1, Fixed: []int{2}, Threads: 1}
 	one := fitted(t, &start, sequences, opt)
 	near(t, "transitions", one.Network.Variables[1].Table, truth.Variables[1].Table, 0.03)
 	if opt.Threads = 3; !reflect.DeepEqual(fitted(t, &start, sequences, opt).Network.Variables, one.Network.Variables) {

@@ -17,7 +17,7 @@ def measure(model: juncture.Model, folder: Path, client: Client) -> dict[str, fl
     def fit(files: Path, most: int) -> tuple[float, int]:
         """Return the seconds and the iterations."""
         began = time.perf_counter()
-        report = juncture.dask.fit(model, files, client=client, starts=1, max_iterations=most, tolerance=1e-300).report
+        report = juncture.dask.fit(model, files, client=client, runs=1, max_iterations=most, tolerance=1e-300).report
         assert isinstance(report, juncture.FitReport)
         return time.perf_counter() - began, report.iterations
 

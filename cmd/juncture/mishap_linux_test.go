@@ -34,7 +34,7 @@ var jobs = []job{
 	{line: "filter examples/umbrella.yaml examples/umbrella.csv -o OUT", out: "out.csv.gz"},
 	{line: "unroll examples/umbrella.yaml --steps 3 -o OUT", out: "out.yaml"},
 	{line: "learn examples/deliveries.csv --bootstrap 4 -o OUT", out: "out.yaml"},
-	{line: "fit examples/asia.bif examples/patients.csv --starts 3 -o OUT", out: "out.bif"},
+	{line: "fit examples/asia.bif examples/patients.csv --runs 3 -o OUT", out: "out.bif"},
 	{line: "fit examples/asia.bif examples/patients.csv --statistics -o OUT", out: "out.json"},
 	{line: "validate examples/deliveries.csv -t late --folds 2"},
 	{line: "score examples/lifts.csv --weight count --model examples/robot.bif"},

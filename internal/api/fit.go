@@ -20,7 +20,7 @@ type FitRequest struct {
 	KeepZeros      bool       `json:"keep_zeros,omitempty"`
 	SkipImpossible bool       `json:"skip_impossible,omitempty"`
 
-	Starts        int     `json:"starts,omitempty"`
+	Runs          int     `json:"runs,omitempty"`
 	MaxIterations int     `json:"max_iterations,omitempty"`
 	Tolerance     float64 `json:"tolerance,omitempty"`
 }
@@ -37,7 +37,7 @@ func (r *FitRequest) Fitter(n *model.Network, opt fit.Options) (*fit.Fitter, err
 	}
 	opt.Update, opt.Experience = r.Update || r.Experience != 0, r.Experience
 	opt.KeepZeros, opt.SkipImpossible = r.KeepZeros, r.SkipImpossible
-	opt.Starts, opt.MaxIterations, opt.Tolerance = r.Starts, r.MaxIterations, r.Tolerance
+	opt.Runs, opt.MaxIterations, opt.Tolerance = r.Runs, r.MaxIterations, r.Tolerance
 	groups := make([][]int, 1+len(r.Tied))
 	for i, names := range append([][]string{r.Fixed}, r.Tied...) {
 		for _, name := range names {
@@ -57,7 +57,7 @@ type FitResult struct {
 	LogLikelihood float64 `json:"log_likelihood"`
 	fit.Tally
 	Iterations int  `json:"iterations"`
-	Starts     int  `json:"starts"`
+	Runs       int  `json:"runs"`
 	Converged  bool `json:"converged"`
 	// Optimal is false for EM, whose result is at best a local optimum.
 	Optimal    bool     `json:"optimal"`
@@ -68,7 +68,7 @@ type FitResult struct {
 // NewFitResult reports a fit that began at the given time.
 func NewFitResult(r *fit.Result, began time.Time) *FitResult {
 	return &FitResult{
-		LogLikelihood: r.LogLikelihood, Tally: r.Tally, Iterations: r.Iterations, Starts: r.Starts, Converged: r.Converged,
+		LogLikelihood: r.LogLikelihood, Tally: r.Tally, Iterations: r.Iterations, Runs: r.Runs, Converged: r.Converged,
 		Optimal: r.Incomplete == 0, FitSeconds: time.Since(began).Seconds(), Notes: append([]string{}, r.Notes...),
 	}
 }

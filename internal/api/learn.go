@@ -17,8 +17,8 @@ type LearnRequest struct {
 	learn.Options
 	// Data says how columns are read. Its class is that of the options.
 	Data learn.DataOptions `json:"data"`
-	// Start lists the arcs from which to search.
-	Start []learn.Arc `json:"start,omitempty"`
+	// Initial lists the arcs from which to search.
+	Initial []learn.Arc `json:"initial,omitempty"`
 	// Seconds is how long to search. Zero lets the search end by itself.
 	Seconds float64 `json:"seconds,omitempty"`
 	// Hidden lets the search add hidden variables.
@@ -29,8 +29,8 @@ type LearnRequest struct {
 	// PseudoCount is the prior of the final tables, as in a [FitRequest].
 	PseudoCount *float64 `json:"pseudo_count,omitempty"`
 
-	// Progress, if set, is told of the stage that the work has reached. A total of 0 is not known.
-	Progress func(stage string, done, total int) `json:"-"`
+	// Watch, if set, is told of the stage that the work has reached. A total of 0 is not known.
+	Watch func(stage string, done, total float64) `json:"-"`
 }
 
 // A LearnResult describes a learnt network.
@@ -66,8 +66,8 @@ type HiddenVariable struct {
 // Check reports a fault that shows without the table.
 func (r *LearnRequest) Check() error {
 	search, data := r.Options, r.DataOptions()
-	if r.Start != nil {
-		search.Start = [][]int{}
+	if r.Initial != nil {
+		search.Initial = [][]int{}
 	}
 	if !(0 <= r.Seconds && r.Seconds < 1e9) {
 		return errors.New("the time must not be negative, or more than 30 years")
@@ -88,9 +88,9 @@ func (r *LearnRequest) DataOptions() learn.DataOptions {
 	return opt
 }
 
-func (r *LearnRequest) report(stage string, done, total int) {
-	if r.Progress != nil {
-		r.Progress(stage, done, total)
+func (r *LearnRequest) report(stage string, done, total float64) {
+	if r.Watch != nil {
+		r.Watch(stage, done, total)
 	}
 }
 
@@ -128,14 +128,14 @@ func (r *LearnRequest) search(ctx context.Context, data *learn.Data, result *Lea
 	if opt.Time = time.Duration(r.Seconds * float64(time.Second)); opt.Score != "" {
 		result.ScoreName = opt.Score
 	}
-	if r.Start != nil {
-		if opt.Start, err = data.Graph(r.Start); err != nil {
-			return nil, fmt.Errorf("the starting model: %w", err)
+	if r.Initial != nil {
+		if opt.Initial, err = data.Graph(r.Initial); err != nil {
+			return nil, fmt.Errorf("the initial model: %w", err)
 		}
 	}
 	began := time.Now()
 	defer func() { result.FitSeconds = time.Since(began).Seconds() - result.SearchSeconds }()
-	then := learn.Refinement{Hidden: r.Hidden, Progress: func(stage string) {
+	then := learn.Refinement{Hidden: r.Hidden, Watch: func(stage string) {
 		result.SearchSeconds = time.Since(began).Seconds() // the last stage is fitting
 		r.report(stage, 0, 0)
 	}}
@@ -147,12 +147,12 @@ func (r *LearnRequest) search(ctx context.Context, data *learn.Data, result *Lea
 	}
 	r.report("searching", 0, 0)
 	found, strengths, err := learn.Bootstrap(ctx, data, opt, learn.Resampling{
-		Replicates: r.Bootstrap, Threshold: r.Threshold, Progress: func(done, total float64) { r.report("searching", int(done), int(total)) },
+		Replicates: r.Bootstrap, Threshold: r.Threshold, Progress: func(done, total float64) { r.report("searching", done, total) },
 	})
 	if result.Strengths = strengths; err != nil {
 		return nil, err
 	}
-	then.Progress("fitting")
+	then.Watch("fitting")
 	return learn.Fitted(ctx, data, found, opt, then.Prior)
 }
 

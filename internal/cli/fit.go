@@ -64,15 +64,15 @@ one imaginary case, so that nothing has probability zero. DATA may be larger tha
 	flags.BoolVar(&f.SkipImpossible, "skip-impossible", false, "leave out, and count, the rows that what is kept rules out")
 	flags.StringVar(&f.read.Weight, "weight", "", "the `COLUMN` that says how many cases each row stands for")
 	flags.StringVar(&f.read.Intervention, "intervention", "", "the `COLUMN` that lists the variables that were set in each row")
-	flags.IntVar(&f.Starts, "starts", 0, fmt.Sprintf("run EM `N` times, all but the first from random tables (default: %d with a hidden variable, or 1)", fit.DefaultStarts))
-	flags.IntVar(&f.MaxIterations, "max-iterations", fit.DefaultMaxIterations, "stop each start of EM after `N` passes over the data")
+	flags.IntVar(&f.Runs, "runs", 0, fmt.Sprintf("run EM `N` times, all but the first from random tables (default: %d with a hidden variable, or 1)", fit.DefaultRuns))
+	flags.IntVar(&f.MaxIterations, "max-iterations", fit.DefaultMaxIterations, "stop each run of EM after `N` passes over the data")
 	flags.Float64Var(&f.Tolerance, "tolerance", fit.DefaultTolerance, "stop EM when a round gains less than this `share` of the objective")
 	flags.BoolVar(&f.statistics, "statistics", false, "write the data's statistics, for --merge, in place of a model")
 	flags.BoolVar(&f.merge, "merge", false, "take DATA to be saved statistics")
 	sequenceFlags(cmd, &f.sequences)
 	_ = cmd.MarkFlagRequired("output")
 	cmd.MarkFlagsMutuallyExclusive("pseudo-count", "equivalent-sample-size")
-	for _, name := range []string{"weight", "intervention", "missing", "skip-impossible", "starts", "sequence", "wide"} {
+	for _, name := range []string{"weight", "intervention", "missing", "skip-impossible", "runs", "sequence", "wide"} {
 		cmd.MarkFlagsMutuallyExclusive("merge", name)
 	}
 	completeFlag(cmd, "to", oneOf(format.Names()...))
@@ -92,9 +92,9 @@ one imaginary case, so that nothing has probability zero. DATA may be larger tha
 }
 
 func (f *fitFlags) check(paths []string) error {
-	for _, x := range []float64{f.pseudoCount, f.sampleSize, f.Experience, f.Tolerance, float64(f.Starts)} {
+	for _, x := range []float64{f.pseudoCount, f.sampleSize, f.Experience, f.Tolerance, float64(f.Runs)} {
 		if !(x >= 0) || math.IsInf(x, 0) {
-			return usagef("a prior, --experience, --tolerance and --starts must be finite and not negative, unlike %g", x)
+			return usagef("a prior, --experience, --tolerance and --runs must be finite and not negative, unlike %g", x)
 		}
 	}
 	if f.MaxIterations < 1 {
@@ -143,7 +143,7 @@ func (a *app) fit(ctx context.Context, modelPath string, paths []string, f *fitF
 	}
 	began, steps := time.Now(), 0.0
 	var p *progress
-	fitter, err := f.Fitter(n, fit.Options{Seed: a.seed, Threads: a.threads, MaxBytes: int64(a.maxMemory), Progress: func(fit.Step) {
+	fitter, err := f.Fitter(n, fit.Options{Seed: a.seed, Threads: a.threads, MaxBytes: int64(a.maxMemory), Watch: func(fit.Step) {
 		steps++
 		p.update(steps, 0)
 	}})
@@ -204,13 +204,7 @@ func (a *app) readRows(ctx context.Context, rows *fit.Rows, n *model.Network, pa
 			return nil, err
 		}
 		opt := f.read
-		opt.Missing, opt.Progress = f.missing, func(read int) {
-			if done, total := source.Progress(); total > 0 {
-				p.update(float64(done), float64(total))
-			} else {
-				p.update(float64(read), 0)
-			}
-		}
+		opt.Missing, opt.Progress = f.missing, p.update
 		own, err := rows.Read(ctx, source, opt)
 		if err = cmp.Or(err, source.Close()); err != nil {
 			return nil, err
@@ -291,9 +285,9 @@ func (a *app) reportFit(fitted *fit.Result, f *fitFlags, began time.Time) error 
 	}
 	method := "counting"
 	if !result.Optimal {
-		method = fmt.Sprintf("EM (starts: %d, iterations: %d), not converged", result.Starts, result.Iterations)
+		method = fmt.Sprintf("EM (runs: %d, iterations: %d), not converged", result.Runs, result.Iterations)
 		if result.Converged {
-			method = fmt.Sprintf("EM (starts: %d, iterations: %d), a local optimum", result.Starts, result.Iterations)
+			method = fmt.Sprintf("EM (runs: %d, iterations: %d), a local optimum", result.Runs, result.Iterations)
 		}
 	}
 	table := a.table()

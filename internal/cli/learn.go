@@ -22,7 +22,7 @@ type learnFlags struct {
 	*columnFlags
 	request                    api.LearnRequest
 	required, forbidden, tiers []string
-	start, output, to          string
+	initial, output, to        string
 	pseudoCount                float64
 	time                       time.Duration
 }
@@ -81,7 +81,7 @@ func newLearnFlags(cmd *cobra.Command) *learnFlags {
 	flags.IntVar(&r.MaxTreewidth, "max-treewidth", 0, "keep the treewidth within `N`")
 	flags.Float64Var(&r.MaxCells, "max-cells", learn.DefaultMaxCells, "keep the junction tree within `N` cells; inf lifts the bound")
 	flags.BoolVar(&r.Hidden, "hidden", false, "also propose hidden variables, and keep those that shorten the description")
-	flags.StringVar(&f.start, "start", "", "search from the arcs of this `MODEL`")
+	flags.StringVar(&f.initial, "initial", "", "search from the arcs of this `MODEL`")
 	flags.IntVar(&r.Bootstrap, "bootstrap", 0, "average `N` searches on resampled cases, and report the strength of each arc")
 	flags.Float64Var(&r.Threshold, "threshold", 0.5, "with --bootstrap, keep the arcs stronger than this `share`")
 	flags.Float64Var(&f.pseudoCount, "pseudo-count", 0, "add `X` cases to each cell of the tables; 0 is maximum likelihood (default: one case to each row)")
@@ -115,13 +115,13 @@ func (a *app) completeRequest(cmd *cobra.Command, f *learnFlags, path string) (e
 	if r.Forbidden, err = parseArcs(f.forbidden); err != nil {
 		return err
 	}
-	if f.start != "" {
-		n, err := a.loadNetwork(f.start)
+	if f.initial != "" {
+		n, err := a.loadNetwork(f.initial)
 		if err != nil {
 			return err
 		}
-		if r.Start, err = learn.ArcsOf(n); err != nil {
-			return fmt.Errorf("%s: %w", f.start, err)
+		if r.Initial, err = learn.ArcsOf(n); err != nil {
+			return fmt.Errorf("%s: %w", f.initial, err)
 		}
 	}
 	return nil
@@ -141,7 +141,7 @@ func parseArcs(texts []string) (arcs []learn.Arc, err error) {
 // withTable reads the table, completes the request by its columns, and shows the progress of the work. It returns the reader's notes.
 func (a *app) withTable(ctx context.Context, path string, f *learnFlags, work func(*dataset.Table) error) ([]string, error) {
 	p := a.progress("reading")
-	defer func() { p.finish() }()
+	defer p.finish()
 	source, err := f.open(path, dataset.Options{})
 	if err != nil {
 		return nil, err
@@ -161,13 +161,7 @@ func (a *app) withTable(ctx context.Context, path string, f *learnFlags, work fu
 	for _, tier := range f.tiers {
 		r.Tiers = append(r.Tiers, splitColumns(table.Names, tier))
 	}
-	r.Progress = func(stage string, done, total int) {
-		if stage != p.label {
-			p.finish()
-			p = a.progress(stage)
-		}
-		p.update(float64(done), float64(total))
-	}
+	r.Watch = p.stage
 	return source.Notes(), work(table)
 }
 

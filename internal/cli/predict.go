@@ -152,13 +152,7 @@ func (a *app) writePredictions(ctx context.Context, tree *jtree.Tree, cases *dat
 	p := a.progress("predicting")
 	defer p.finish()
 	onTerminal := path == "-" && isTerminal(os.Stdout)
-	opt.Progress = func(answered int) {
-		if done, total := cases.Progress(); total > 0 {
-			p.update(float64(done), float64(total))
-		} else {
-			p.update(float64(answered), 0)
-		}
-	}
+	opt.Progress = p.update
 	if onTerminal {
 		p.finish() // the results show the progress, and would be garbled by a report of it
 	}

@@ -210,8 +210,8 @@ func asia(t *testing.T, gaps bool) (*model.Network, string, cluster.Files) {
 func TestFittingEqualsOneProcess(t *testing.T) {
 	for gaps, within := range map[bool]float64{false: 0, true: 1e-10} {
 		n, whole, files := asia(t, gaps)
-		want := must(juncture.Fit(t.Context(), n, whole, fit.Options{KeepZeros: true, Starts: 2, Seed: 7}))
-		request := &cluster.FitRequest{FitRequest: api.FitRequest{KeepZeros: true, Starts: 2}, Files: files}
+		want := must(juncture.Fit(t.Context(), n, whole, fit.Options{KeepZeros: true, Runs: 2, Seed: 7}))
+		request := &cluster.FitRequest{FitRequest: api.FitRequest{KeepZeros: true, Runs: 2}, Files: files}
 		outcome, _, err := drive(t, must(request.Begin(n, 7)), files, forgetOften)
 		if err != nil {
 			t.Fatal(err)

@@ -32,8 +32,8 @@ type Options struct {
 	Method string
 	// Threads is how many cores to use. Zero means all. The results do not depend on it.
 	Threads int
-	// Progress, if set, is told how many cases have been answered.
-	Progress func(cases int)
+	// Progress, if set, is told how far the reading has come, as by [dataset.Reader.Progress].
+	Progress func(done, total float64)
 }
 
 // A job is a block of cases on its way from the file to the results.
@@ -206,7 +206,7 @@ func (r *run) write(j *job, out io.Writer) error {
 	}
 	r.summary.add(j)
 	if r.Progress != nil {
-		r.Progress(r.summary.Cases)
+		r.Progress(r.source.Progress())
 	}
 	if buffer, ok := out.(*bufio.Writer); ok {
 		return buffer.Flush() // whoever sends the cases may be waiting for these answers

@@ -66,7 +66,7 @@ func TestImpliedTransitionsKeepToTheBudget(t *testing.T) {
 	s := start(t, Options{Memory: 32 << 20, Patience: time.Second})
 	load := func(states int) error {
 		text := fmt.Appendf(nil, "discount: 0.9\nvalues: reward\nstates: %d\nactions: 1\nT: *\nuniform\n", states)
-		_, err := s.do(t.Context(), operation("validate"), "", `{"format": "mdp"}`, text)
+		_, err := s.do(t.Context(), operation("check"), "", `{"format": "mdp"}`, text)
 		return err
 	}
 	if err := load(200); err != nil {

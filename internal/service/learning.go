@@ -36,7 +36,7 @@ func fitTables(ctx context.Context, c *Call, r *FitRequest) (*FitResult, error) 
 		return nil, err
 	}
 	began, steps := time.Now(), 0.0
-	fitter, err := r.Fitter(n, fit.Options{Seed: s.opt.Seed, Threads: s.opt.Threads, MaxBytes: s.shares.job, Progress: func(fit.Step) {
+	fitter, err := r.Fitter(n, fit.Options{Seed: s.opt.Seed, Threads: s.opt.Threads, MaxBytes: s.shares.job, Watch: func(fit.Step) {
 		steps++
 		c.report("steps of EM", steps, 0)
 	}})
@@ -80,8 +80,8 @@ func (r *FitRequest) read(ctx context.Context, c *Call, fitter *fit.Fitter, tabl
 	if err != nil {
 		return nil, nil, err
 	}
-	notes, err := rows.Read(ctx, table, fit.ReadOptions{Missing: r.Missing, Weight: r.Weight, Intervention: r.Intervention, Progress: func(read int) {
-		c.report("reading", float64(read), 0)
+	notes, err := rows.Read(ctx, table, fit.ReadOptions{Missing: r.Missing, Weight: r.Weight, Intervention: r.Intervention, Progress: func(done, total float64) {
+		c.report("reading", done, total)
 	}})
 	return rows, notes, err
 }
@@ -115,7 +115,7 @@ type LearnResult struct {
 func (c *Call) readToLearn(ctx context.Context, r *api.LearnRequest, check func() error, f *TableFile) (table *dataset.Table, notes []string, err error) {
 	s := c.service
 	r.Seed, r.Threads, r.MaxBytes, r.Data.File = s.opt.Seed, s.opt.Threads, s.shares.job, f.name()
-	r.Progress = func(stage string, done, total int) { c.report(stage, float64(done), float64(total)) }
+	r.Watch = c.report
 	if err := check(); err != nil {
 		return nil, nil, err
 	}
@@ -150,13 +150,13 @@ func learnNetwork(ctx context.Context, c *Call, r *LearnRequest) (*LearnResult, 
 	return result, err
 }
 
-// A CrossValidateRequest asks how well a way of learning predicts cases that it has not seen.
-type CrossValidateRequest struct {
+// A ValidateRequest asks how well a way of learning predicts cases that it has not seen.
+type ValidateRequest struct {
 	api.ValidateRequest
 	TableFile
 }
 
-func crossValidate(ctx context.Context, c *Call, r *CrossValidateRequest) (*api.ValidateResult, error) {
+func crossValidate(ctx context.Context, c *Call, r *ValidateRequest) (*api.ValidateResult, error) {
 	table, notes, err := c.readToLearn(ctx, &r.LearnRequest, r.Check, &r.TableFile)
 	if err != nil {
 		return nil, err

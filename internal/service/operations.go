@@ -24,7 +24,7 @@ func Operations() []*Operation {
 
 		define("fit", "Estimate a model's tables from a table of cases", OnModel|TakesFile|Long, fitTables),
 		define("learn", "Learn a network from a table of cases", TakesFile|Long, learnNetwork),
-		define("cross-validate", "How well a way of learning predicts unseen cases", TakesFile|Long, crossValidate),
+		define("validate", "How well a way of learning predicts unseen cases", TakesFile|Long, crossValidate),
 		define("plan", "The best policy of a decision process", OnModel|Long, plan),
 		define("simulate", "What a planned or a learnt policy earns", OnModel|Long, simulate),
 		define("score", "How well a model or a graph explains a table of cases", TakesFile, score),
@@ -33,7 +33,7 @@ func Operations() []*Operation {
 		define("describe", "A model's variables and arcs", OnModel, describe),
 		define("load", "Add a model under a name that is free", TakesFile, load),
 		define("replace", "Add a model under the given name, in place of any that has it", OnModel|TakesFile, replace),
-		define("validate", "Check a model without keeping it", TakesFile, validate),
+		define("check", "Check a model without keeping it", TakesFile, validate),
 		define("export", "Write a model in any format", OnModel, export),
 		define("save", "Write a model to its file, or to a new one in the folder", OnModel, save),
 		define("reload", "Read a model's file again, and drop its edits", OnModel, reload),

@@ -137,7 +137,7 @@ class Learning(unittest.TestCase):
     def test_weights_and_gaps(self):
         cases = self.cases.drop(columns="either")
         counted = cases.value_counts().reset_index()
-        by_rows, by_weights = self.asia.fit(cases, starts=1), self.asia.fit(counted, starts=1, weight="count")
+        by_rows, by_weights = self.asia.fit(cases, runs=1), self.asia.fit(counted, runs=1, weight="count")
         self.assertFalse(by_rows.report.optimal)
         self.assertAlmostEqual(by_rows.report.log_likelihood, by_weights.report.log_likelihood, delta=0.01)
 

@@ -22,7 +22,7 @@ _DATA = ("columns", "drop", "categorical", "discretize", "bins", "cuts", "weight
 def request(options: Mapping[str, Any]) -> dict[str, Any]:
     """Put the options of learn into the shape of its request. None leaves a default alone."""
     fields = named({key.removesuffix("_"): value for key, value in options.items() if value is not None})
-    for key in fields.keys() & {"required", "forbidden", "start"}:
+    for key in fields.keys() & {"required", "forbidden", "initial"}:
         fields[key] = [{"from": text(parent), "to": text(child)} for parent, child in fields[key]]
     fields.setdefault("data", {})
     fields["data"] = fields["data"] | {key: fields.pop(key) for key in _DATA if key in fields}
@@ -43,7 +43,7 @@ def learn(
 ) -> Model:
     """Learn a network's arcs and tables. The model's report has the score, and says how each column was read.
 
-    Other options: tiers, max_treewidth, start, bootstrap, hidden, pseudo_count; and for the
+    Other options: tiers, max_treewidth, initial, bootstrap, hidden, pseudo_count; and for the
     columns, columns, drop, categorical, discretize, bins, cuts, weight, weighting, intervention, missing.
     """
     options |= {"method": method, "score": score, "class": class_, "max_parents": max_parents, "seconds": seconds}
