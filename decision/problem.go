@@ -36,9 +36,9 @@ type Options struct {
 	Order []string
 	// Curve is the utility of the total. The zero value is the total itself.
 	Curve Curve
-	// SearchTime is how long the exact search of a limited-memory diagram may take.
+	// Time is how long the exact search of a limited-memory diagram may take.
 	// Zero means a fixed amount of work, of a few seconds, so that results repeat.
-	SearchTime time.Duration
+	Time time.Duration
 
 	// MaxBytes bounds the tables. Zero means half of the machine's or the container's memory.
 	MaxBytes int64
@@ -68,8 +68,8 @@ type Problem struct {
 // commits to an option in advance. Evidence that runs ahead of an open decision is an
 // error, and evidence of probability zero is a [*jtree.ImpossibleError].
 func New(ctx context.Context, n *model.Network, evidence model.Evidence, opt Options) (*Problem, error) {
-	if opt.MaxBytes < 0 || !(opt.MaxWork >= 0) || opt.Threads < 0 || opt.SearchTime < 0 {
-		return nil, errors.New("decision: MaxBytes, MaxWork, Threads and SearchTime must not be negative")
+	if opt.MaxBytes < 0 || !(opt.MaxWork >= 0) || opt.Threads < 0 || opt.Time < 0 {
+		return nil, errors.New("decision: MaxBytes, MaxWork, Threads and Time must not be negative")
 	}
 	if _, err := n.CheckFeatures("the solver of influence diagrams", ^(model.MarkovFactors | model.TwoSlices)); err != nil {
 		return nil, err

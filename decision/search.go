@@ -195,8 +195,8 @@ func (s *search) bound(ctx context.Context) (float64, error) {
 // share returns how much of its time the search has used.
 func (s *search) share() float64 {
 	share := s.spent / searchBudget
-	if s.opt.SearchTime > 0 {
-		share = float64(time.Since(s.started)) / float64(s.opt.SearchTime)
+	if s.opt.Time > 0 {
+		share = float64(time.Since(s.started)) / float64(s.opt.Time)
 	}
 	if s.opt.Progress != nil {
 		s.opt.Progress(min(share, 1), 1)

@@ -230,7 +230,7 @@ func TestLimitedMemoryLabelsALocalOptimum(t *testing.T) {
 			t.Errorf("%d months are not solved exactly", months)
 		}
 	}
-	p := pose(t, pigs(40), start, decision.Options{LimitedMemory: true, SearchTime: time.Nanosecond})
+	p := pose(t, pigs(40), start, decision.Options{LimitedMemory: true, Time: time.Nanosecond})
 	solution, err := p.Solve(t.Context())
 	if err != nil || solution.Exact || !(solution.UpperBound > solution.ExpectedUtility && solution.UpperBound < 1000) {
 		t.Fatalf("a search that was cut short gave %+v (%v)", solution, err)

@@ -1,14 +1,51 @@
 package pomdp
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/juncture/juncture/pomdp/internal/prune"
 	"github.com/juncture/juncture/pomdp/internal/search"
 	"github.com/juncture/juncture/pomdp/internal/space"
 )
+
+// A Method is a way to solve a POMDP.
+type Method int
+
+// The methods.
+const (
+	// Auto is PointBased. It also tries Exact where that may do better, and keeps the better bounds.
+	Auto Method = iota
+	// Exact is value iteration with incremental pruning. It finds the best value at every belief, and suits few states.
+	Exact
+	// PointBased tightens both bounds at the beliefs that matter to the start, for as long as it may.
+	PointBased
+)
+
+var methodNames = []string{"auto", "exact", "point-based"}
+
+// MethodNames lists the names that [ParseMethod] reads, in the order of the constants.
+func MethodNames() []string { return slices.Clone(methodNames) }
+
+// String returns the method's name, such as "point-based".
+func (m Method) String() string {
+	if m < 0 || int(m) >= len(methodNames) {
+		return fmt.Sprintf("Method(%d)", int(m))
+	}
+	return methodNames[m]
+}
+
+// ParseMethod returns the method with the given name, in any letter case. The empty name is [Auto].
+func ParseMethod(name string) (Method, error) {
+	if i := slices.Index(methodNames, strings.ToLower(cmp.Or(name, "auto"))); i >= 0 {
+		return Method(i), nil
+	}
+	return 0, fmt.Errorf("unknown method %q for a POMDP: choose one of %s", name, strings.Join(methodNames, ", "))
+}
 
 // fewStates is the size of sector up to which pruning is worth half of the effort.
 const fewStates = 12
@@ -25,7 +62,7 @@ func run(ctx context.Context, sp *space.Space, limits space.Limits, opt Options)
 	}
 	// Pruning takes time in proportion to the horizon while its sets stay small. A search must cover each step afresh.
 	quiet := limits
-	quiet.Progress = nil
+	quiet.Report = func(_, _ float64, _ int64) {}
 	short := part(quiet, 4)
 	short.Work = min(limits.Work, DefaultWork) / 16
 	if result, err := prune.Solve(ctx, sp, short); err == nil && result.Stop == space.Converged {
@@ -37,7 +74,7 @@ func run(ctx context.Context, sp *space.Space, limits space.Limits, opt Options)
 	}
 	result, err := search.Solve(ctx, sp, part(limits, 2), opt.Seed)
 	if err != nil {
-		return nil, "", err
+		return nil, PointBased, err
 	}
 	quiet.Work /= 2
 	return result, refine(ctx, sp, quiet, result), ctx.Err()

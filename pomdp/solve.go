@@ -13,19 +13,6 @@ import (
 	"github.com/juncture/juncture/pomdp/internal/space"
 )
 
-// A Method is a way to solve a POMDP.
-type Method string
-
-// The methods.
-const (
-	// Auto is PointBased. With a horizon it also tries Exact, and keeps the better bounds.
-	Auto Method = "auto"
-	// Exact is value iteration with incremental pruning. It finds the best value at every belief, and suits few states.
-	Exact Method = "exact"
-	// PointBased tightens both bounds at the beliefs that matter to the start, for as long as it may.
-	PointBased Method = "point-based"
-)
-
 // Defaults of [Options].
 const (
 	DefaultEpsilon = 1e-4
@@ -34,7 +21,7 @@ const (
 
 // Options tunes [Solve]. Options{} is ready to use.
 type Options struct {
-	Method Method // "" means Auto
+	Method Method
 	// Epsilon is the gap between the bounds at which to stop. Zero means DefaultEpsilon, times the
 	// largest reward if that is below 1, or with a horizon only rounding.
 	Epsilon float64
@@ -45,8 +32,10 @@ type Options struct {
 	MaxBytes int64         // 0 means half of the machine's memory
 	Threads  int           // 0 means all cores
 	Seed     uint64
-	// Progress, if set, is called now and then with the bounds so far.
-	Progress func(lower, upper float64)
+	// Progress, if set, is told now and then how much of the work or the time is spent.
+	Progress func(done, total float64)
+	// Watch, if set, is given the bounds so far just as often.
+	Watch func(lower, upper float64)
 }
 
 // A Solution is a policy with bounds on the best value at the start, in the model's own terms.
@@ -85,8 +74,13 @@ func Solve(ctx context.Context, m *Model, opt Options) (*Solution, error) {
 	if opt.Time > 0 {
 		limits.Work, limits.Deadline = cmp.Or(opt.Work, math.MaxInt64), started.Add(opt.Time-opt.Time/32) // the rest is for the policy
 	}
-	if opt.Progress != nil {
-		limits.Progress = func(lower, upper float64) { opt.Progress(m.ownBounds(lower, upper)) }
+	limits.Report = func(lower, upper float64, work int64) {
+		if opt.Watch != nil {
+			opt.Watch(m.ownBounds(lower, upper))
+		}
+		if opt.Progress != nil {
+			opt.Progress(min(max(float64(work)/float64(limits.Work), elapsed(started, opt.Time)), 1), 1)
+		}
 	}
 	sp, err := space.New(ctx, m.problem(), limits.Bytes)
 	if err != nil {
@@ -106,10 +100,18 @@ func Solve(ctx context.Context, m *Model, opt Options) (*Solution, error) {
 	return s, nil
 }
 
+// elapsed returns the part of a time limit that has passed, or 0 if there is none.
+func elapsed(started time.Time, limit time.Duration) float64 {
+	if limit == 0 {
+		return 0
+	}
+	return float64(time.Since(started)) / float64(limit)
+}
+
 func (opt *Options) check() error {
 	switch {
-	case opt.Method != "" && opt.Method != Auto && opt.Method != Exact && opt.Method != PointBased:
-		return fmt.Errorf("the method for a POMDP must be %s, %s or %s, and is %q", Auto, Exact, PointBased, opt.Method)
+	case opt.Method < Auto || opt.Method > PointBased:
+		return fmt.Errorf("unknown method %d", int(opt.Method))
 	case !(opt.Epsilon >= 0) || opt.Work < 0 || opt.Time < 0 || opt.MaxBytes < 0 || opt.Threads < 0:
 		return errors.New("epsilon and the limits cannot be negative")
 	}

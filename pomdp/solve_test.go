@@ -75,7 +75,7 @@ func TestEndlessBoundsNeverCrossTheTruth(t *testing.T) {
 			}
 		}
 		for _, method := range methods {
-			s := solve(t, m, pomdp.Options{Method: method, Progress: check, Epsilon: 1e-3})
+			s := solve(t, m, pomdp.Options{Method: method, Watch: check, Epsilon: 1e-3})
 			check(s.Lower, s.Upper)
 			earned := w.earned(t, m, s.Policy, steps)
 			if !s.Converged || s.Upper-s.Lower > 1e-3 || !(earned+least-1e-3 <= s.Value && s.Value <= earned+most+1e-3) {
@@ -91,7 +91,7 @@ func TestMethodsAgreeWithoutAHorizon(t *testing.T) {
 		m := randomWorld(seed, 0).model(t)
 		lower, upper := math.Inf(-1), math.Inf(1)
 		for _, method := range methods {
-			solve(t, m, pomdp.Options{Method: method, Epsilon: 1e-7, Work: 1e7, Progress: func(l, u float64) {
+			solve(t, m, pomdp.Options{Method: method, Epsilon: 1e-7, Work: 1e7, Watch: func(l, u float64) {
 				lower, upper = max(lower, l), min(upper, u)
 			}})
 		}
@@ -215,7 +215,7 @@ func TestLimits(t *testing.T) {
 	w.discount, w.horizon = 0.999, 0
 	for _, method := range methods {
 		ctx, cancel := context.WithCancel(t.Context())
-		_, err := pomdp.Solve(ctx, w.model(t), pomdp.Options{Method: method, Epsilon: 1e-300, Progress: func(_, _ float64) { cancel() }})
+		_, err := pomdp.Solve(ctx, w.model(t), pomdp.Options{Method: method, Epsilon: 1e-300, Watch: func(_, _ float64) { cancel() }})
 		if cancel(); !errors.Is(err, context.Canceled) {
 			t.Errorf("%s, cancelled: %v", method, err)
 		}

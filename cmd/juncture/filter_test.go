@@ -19,7 +19,7 @@ func TestFilterAnswersEachLineAtOnce(t *testing.T) {
 	}{
 		{nil, "", `{"reading": 1}`, `"action":{"move":"right"}`},
 		{nil, "reading\n", "1", ",right,"},
-		{[]string{"--start", "--json"}, "reading\n", "?", `"action":{"move":"right"}`},
+		{[]string{"--act-first", "--json"}, "reading\n", "?", `"action":{"move":"right"}`},
 	} {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()

@@ -19,9 +19,9 @@ type DecideRequest struct {
 	Evidence
 	LimitedMemory *bool          `json:"limited_memory,omitempty"` // by default, as the diagram declares
 	Order         []string       `json:"order,omitempty"`
-	Utility       decision.Curve `json:"utility,omitzero"`   // as [decision.ParseCurve] reads it
-	Strategy      *Strategy      `json:"strategy,omitempty"` // to evaluate, in place of finding the best
-	Rows          int            `json:"rows,omitempty"`     // a longer policy is summarised; 0 means [DefaultRows]
+	Utility       decision.Curve `json:"utility,omitzero"`     // as [decision.ParseCurve] reads it
+	Strategy      *Strategy      `json:"strategy,omitempty"`   // to evaluate, in place of finding the best
+	MaxListed     int            `json:"max_listed,omitempty"` // a longer policy is summarised; 0 means [DefaultMaxListed]
 
 	RiskProfile bool     `json:"risk_profile,omitempty"`
 	Marginals   bool     `json:"marginals,omitempty"`
@@ -35,8 +35,8 @@ type DecideRequest struct {
 	Before      []string               `json:"before,omitempty"`
 }
 
-// DefaultRows is the length of the longest policy that a result holds whole, unless the request says otherwise.
-const DefaultRows = 256
+// DefaultMaxListed is the length of the longest policy that a result holds whole, unless the request says otherwise.
+const DefaultMaxListed = 256
 
 // A DecideResult holds a strategy and what was asked about it.
 type DecideResult struct {
@@ -149,7 +149,7 @@ func (r *DecideRequest) describe(n *model.Network, problem *decision.Problem, so
 		result.UpperBound = &solution.UpperBound
 	}
 	for _, policy := range solution.Policies {
-		result.Policies = append(result.Policies, summarise(n, solution.Policies, policy, r.Rows))
+		result.Policies = append(result.Policies, summarise(n, solution.Policies, policy, r.MaxListed))
 	}
 	for _, action := range problem.Next(solution.Policies) {
 		v := &n.Variables[action.Decision]
@@ -165,27 +165,13 @@ func (r *DecideRequest) targets(n *model.Network) (targets []int, err error) {
 			targets = append(targets, v)
 		}
 	}
-	named, err := findAll(n, r.Targets)
+	named, err := Variables(n, r.Targets)
 	for _, v := range named {
 		if n.Variables[v].Kind == model.Utility {
 			return nil, fmt.Errorf("%q is a utility, which has no marginal; the risk profile gives the distribution of the total", n.Variables[v].Name)
 		}
 	}
 	return append(targets, named...), err
-}
-
-// findAll finds each of the names once.
-func findAll(n *model.Network, names []string) (variables []int, err error) {
-	for _, name := range names {
-		v, err := n.Find(name)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.Contains(variables, v) {
-			variables = append(variables, v)
-		}
-	}
-	return variables, nil
 }
 
 // AsksForInformation reports whether the result will rank observations.
@@ -205,7 +191,7 @@ func (r *DecideRequest) observations(n *model.Network, problem *decision.Problem
 	if err != nil {
 		return nil, err
 	}
-	before, err := findAll(n, r.Before)
+	before, err := Variables(n, r.Before)
 	if err != nil {
 		return nil, err
 	}
@@ -239,7 +225,7 @@ func (r *DecideRequest) observations(n *model.Network, problem *decision.Problem
 }
 
 func (r *DecideRequest) namedObservations(n *model.Network) (named []decision.Observation, err error) {
-	perfect, err := findAll(n, r.Observe)
+	perfect, err := Variables(n, r.Observe)
 	for _, v := range perfect {
 		named = append(named, decision.Observation{Variable: v})
 	}

@@ -33,7 +33,7 @@ type Policy struct {
 func summarise(n *model.Network, strategy decision.Strategy, policy decision.Policy, rows int) Policy {
 	const hopeless = 1 << 16
 	p := listed(n, policy)
-	if rows = cmp.Or(rows, DefaultRows); p.Situations > rows && p.Situations <= hopeless {
+	if rows = cmp.Or(rows, DefaultMaxListed); p.Situations > rows && p.Situations <= hopeless {
 		all := p.Situations
 		p = listed(n, strategy.Followed(policy))
 		p.Followed = p.Situations < all

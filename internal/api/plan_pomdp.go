@@ -4,18 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"strings"
-	"time"
 
 	"github.com/juncture/juncture/format"
 	"github.com/juncture/juncture/mdp"
 	"github.com/juncture/juncture/pomdp"
 )
-
-// POMDPMethods lists the ways to plan when the state is hidden.
-var POMDPMethods = []string{string(pomdp.Auto), string(pomdp.Exact), string(pomdp.PointBased)}
 
 // A POMDPPlan is the part of a [PlanResult] for a process whose state is hidden.
 type POMDPPlan struct {
@@ -41,26 +35,21 @@ func hide(m *pomdp.Model, hidden *mdp.Model) Planner {
 func (p pomdpPlanner) Terms() *mdp.Terms { return &p.m.Terms }
 
 func (p pomdpPlanner) Check(r *PlanRequest, policyPath string) error {
-	switch pomdp.Method(r.Method) {
-	case "", pomdp.Auto, pomdp.Exact, pomdp.PointBased:
-	default:
-		return fmt.Errorf("unknown method %q for a POMDP: choose one of %s", r.Method, strings.Join(POMDPMethods, ", "))
-	}
-	if policyPath == "" {
-		return nil
+	if _, err := pomdp.ParseMethod(r.Method); err != nil || policyPath == "" {
+		return err
 	}
 	_, err := format.PolicyWriter(policyPath)
 	return err
 }
 
 func (p pomdpPlanner) Plan(ctx context.Context, r *PlanRequest, opt PlanOptions) (*PlanResult, error) {
-	options := pomdp.Options{
-		Method: pomdp.Method(r.Method), Epsilon: r.Epsilon, Time: opt.Time, Threads: opt.Threads, MaxBytes: opt.MaxBytes, Seed: opt.Seed,
+	method, err := pomdp.ParseMethod(r.Method)
+	if err != nil {
+		return nil, err
 	}
-	if started := time.Now(); opt.Progress != nil && opt.Time > 0 {
-		options.Progress = func(_, _ float64) { opt.Progress(time.Since(started).Seconds(), opt.Time.Seconds()) }
-	}
-	s, err := pomdp.Solve(ctx, p.m, options)
+	s, err := pomdp.Solve(ctx, p.m, pomdp.Options{
+		Method: method, Epsilon: r.Epsilon, Time: opt.Time, Threads: opt.Threads, MaxBytes: opt.MaxBytes, Seed: opt.Seed, Progress: opt.Progress,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +69,7 @@ func (p pomdpPlanner) Plan(ctx context.Context, r *PlanRequest, opt PlanOptions)
 			plan.Actions[p.m.Views.Name(view)] = p.m.Actions.Name(action)
 		}
 	}
-	return &PlanResult{Value: s.Value, Method: string(s.Method), Converged: s.Converged, POMDPPlan: plan, Runner: pomdpRunner{p.m, s.Policy}}, nil
+	return &PlanResult{Value: s.Value, Method: s.Method.String(), Converged: s.Converged, POMDPPlan: plan, Runner: pomdpRunner{p.m, s.Policy}}, nil
 }
 
 func (p pomdpPlanner) ReadPolicy(_ context.Context, source io.Reader, file string) (Runner, error) {

@@ -69,7 +69,7 @@ During a case, give what has been seen and the decisions that have been taken wi
 		}
 		p := a.progress("deciding")
 		result, err := request.Answer(cmd.Context(), n, decision.Options{
-			MaxBytes: int64(a.maxMemory), Threads: a.threads, Seed: a.seed, SearchTime: f.time, Progress: p.update,
+			MaxBytes: int64(a.maxMemory), Threads: a.threads, Seed: a.seed, Time: f.time, Progress: p.update,
 		})
 		if p.finish(); errors.As(err, new(*decision.OrderError)) {
 			return fmt.Errorf("%w (--order or --limited-memory)", err)
@@ -103,7 +103,7 @@ func (a *app) declareDecideFlags(cmd *cobra.Command, request *api.DecideRequest,
 	flags.Var(&f.tests, "test", "value a test of a variable, by its accuracy or its readings in each state: `VAR=0.9` or VAR=0.9,0.1/0.2,0.8")
 	flags.StringArrayVar(&request.Before, "before", nil, "value information only before this `DECISION` (repeatable)")
 	flags.BoolVar(&f.tree, "tree", false, "expand the diagram into a decision tree, and roll that back")
-	flags.IntVar(&request.Rows, "rows", 0, fmt.Sprintf("summarise a policy of more than `N` situations (default %d, or %d with --json)", readableRows, api.DefaultRows))
+	flags.IntVar(&request.MaxListed, "max-listed", 0, fmt.Sprintf("summarise a policy of more than `N` situations (default %d, or %d with --json)", readableRows, api.DefaultMaxListed))
 	flags.StringVarP(&f.output, "output", "o", "", "write every policy whole to a `FILE`: .json, .csv, .tsv or .parquet")
 	for _, name := range []string{"order", "observe", "before"} {
 		completeFlag(cmd, name, a.completeNames(variablesOf))
@@ -117,12 +117,12 @@ func (a *app) declareDecideFlags(cmd *cobra.Command, request *api.DecideRequest,
 // checkDecideFlags finds the faults that need no model. The inputs are the other files that will be read.
 func (a *app) checkDecideFlags(request *api.DecideRequest, f *decideFlags, inputs []string) (err error) {
 	switch {
-	case request.Rows < 0 || f.time < 0:
-		return usagef("--rows and --time must not be negative")
+	case request.MaxListed < 0 || f.time < 0:
+		return usagef("--max-listed and --time must not be negative")
 	case f.strategy == "-" && slices.Contains(inputs, "-"):
 		return usagef("the strategy cannot share standard input with the model or the evidence")
-	case request.Rows == 0 && !a.json:
-		request.Rows = readableRows
+	case request.MaxListed == 0 && !a.json:
+		request.MaxListed = readableRows
 	}
 	if f.curve != "" {
 		if request.Utility, err = decision.ParseCurve(f.curve); err != nil {

@@ -19,9 +19,9 @@ import (
 type filterFlags struct {
 	predictFlags
 	api.FilterRequest
-	read  temporal.ReadOptions
-	start bool
-	notes []string // that are not shown yet
+	read     temporal.ReadOptions
+	actFirst bool
+	notes    []string // that are not shown yet
 }
 
 func (a *app) filterCommand() *cobra.Command {
@@ -47,12 +47,12 @@ and utilities, an agent also looks ahead and says what to do.`,
 	flags.BoolVar(&f.Path, "path", false, "give the likeliest path")
 	flags.IntVar(&f.Horizon, "horizon", 0, "let the agent add up the utilities of `N` steps (default 1)")
 	a.senseFlag(cmd, &f.Sense)
-	flags.BoolVar(&f.start, "start", false, "write the agent's first action, as step 0, before reading anything")
+	flags.BoolVar(&f.actFirst, "act-first", false, "write the agent's first action, as step 0, before reading anything")
 	sequenceFlags(cmd, &f.read)
 	flags.StringVarP(&f.output, "output", "o", "-", "write the results to `FILE`, whole or not at all")
 	flags.StringVar(&f.to, "to", "", "write this `format`: csv, tsv, jsonl or parquet (default: by the extension, or like the sequence)")
 	completeFlag(cmd, "to", oneOf(dataset.CSV, dataset.TSV, dataset.JSONLines, dataset.Parquet))
-	for _, name := range []string{"horizon", "sense", "start"} {
+	for _, name := range []string{"horizon", "sense", "act-first"} {
 		cmd.MarkFlagsMutuallyExclusive("ahead", "smooth", "path", name)
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -122,7 +122,7 @@ func (a *app) writeSteps(ctx context.Context, m *temporal.Model, job *api.Filter
 		}
 		out, err = job.NewWriter(output)
 	}
-	if f.start { // before the first line, which may be waiting for it
+	if f.actFirst { // before the first line, which may be waiting for it
 		if begin(cmp.Or(strings.ToLower(f.format), dataset.FormatOf(path))); err == nil {
 			err = job.Start(ctx, out)
 		}
@@ -135,15 +135,15 @@ func (a *app) writeSteps(ctx context.Context, m *temporal.Model, job *api.Filter
 		return err
 	}
 	defer source.Close()
-	f.read.Pass = !f.start // whose columns were settled before the header came
+	f.read.Pass = !f.actFirst // whose columns were settled before the header came
 	in, err := m.NewReader(source, f.read)
 	if err != nil {
 		return err
 	}
-	if output.Named, output.Passed = in.Named(), in.Passed(); !f.start {
+	if output.Named, output.Passed = in.Named(), in.Passed(); !f.actFirst {
 		begin(source.Format())
 	} else if output.Named {
-		err = usageError{errors.New("--start is for a single sequence")}
+		err = usageError{errors.New("--act-first is for a single sequence")}
 	}
 	if err == nil {
 		err = job.Run(ctx, in, out)

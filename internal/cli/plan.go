@@ -16,6 +16,7 @@ import (
 	"github.com/juncture/juncture/internal/atomicfile"
 	"github.com/juncture/juncture/internal/display"
 	"github.com/juncture/juncture/mdp"
+	"github.com/juncture/juncture/pomdp"
 )
 
 // planFlags are those that plan and simulate share.
@@ -72,7 +73,7 @@ func declarePlanFlags(cmd *cobra.Command, r *api.PlanRequest) *planFlags {
 	flags.BoolVar(&r.Stationary, "stationary", false, "with em and a horizon, use one rule for all steps")
 	flags.DurationVar(&f.time, "time", 0, "plan for at most this long, such as 10s, and report the bound reached")
 	flags.StringVarP(&f.output, "output", "o", "", "write the policy to a `FILE`: .csv, .tsv, .json, .jsonl or .parquet; for a POMDP .json, .alpha or .policy")
-	completeFlag(cmd, "method", oneOf(slices.Concat(mdp.MethodNames(), api.POMDPMethods[1:])...))
+	completeFlag(cmd, "method", oneOf(slices.Concat(mdp.MethodNames(), pomdp.MethodNames()[1:])...))
 	return f
 }
 

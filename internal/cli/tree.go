@@ -48,8 +48,8 @@ func (a *app) decideTree(cmd *cobra.Command, doc *format.Document, request *api.
 		ExpectedUtility: result.ExpectedUtility, CertaintyEquivalent: result.CertaintyEquivalent, Exact: true, Next: result.Next,
 	}).Write(a.stdout)
 	rows := readableBranches
-	if cmd.Flags().Changed("rows") {
-		rows = request.Rows
+	if cmd.Flags().Changed("max-listed") {
+		rows = request.MaxListed
 	}
 	if err == nil && result.Solution.Nodes > 1 {
 		err = a.printBranches(result, rows)
@@ -115,7 +115,7 @@ func (a *app) printBranches(result *api.TreeResult, rows int) error {
 		return err
 	}
 	if all := result.Solution.Nodes - 1; shown < all {
-		fmt.Fprintf(a.stdout, "\nShown are %s of %s branches; --rows or --json gives more.\n", display.Count(float64(shown)), display.Count(float64(all)))
+		fmt.Fprintf(a.stdout, "\nShown are %s of %s branches; --max-listed or --json gives more.\n", display.Count(float64(shown)), display.Count(float64(all)))
 	}
 	return nil
 }

@@ -62,8 +62,8 @@ func decide(ctx context.Context, c *Call, r *api.DecideRequest) (any, error) {
 	}
 	opt := c.service.treeOptions()
 	switch {
-	case r.Rows < 0:
-		return nil, errNegativeRows
+	case r.MaxListed < 0:
+		return nil, errors.New("max_listed must not be negative")
 	case e.Tree != nil && (r.Strategy != nil || r.Marginals || len(r.Targets) > 0 || r.AsksForInformation()):
 		return nil, errors.New("a strategy, marginals and information are for influence diagrams, and do not apply to a decision tree")
 	case e.Tree != nil:

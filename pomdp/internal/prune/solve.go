@@ -102,9 +102,7 @@ func (s *solver) endless(ctx context.Context, values [][]space.Vector) (result *
 			narrowest, stalled = upper-lower, 0
 			result = &space.Result{Vectors: [][][]space.Vector{shifted(values, ahead*fall)}, Lower: lower, Upper: max(lower, upper)}
 		}
-		if s.limits.Progress != nil {
-			s.limits.Progress(result.Lower, result.Upper)
-		}
+		s.limits.Report(result.Lower, result.Upper, s.spent)
 		if result.Stop = space.Converged; narrowest <= s.limits.Epsilon {
 			return result, nil
 		}

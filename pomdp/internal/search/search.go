@@ -57,9 +57,7 @@ func Solve(ctx context.Context, sp *space.Space, limits space.Limits, seed uint6
 	var stop space.Stop
 	for stop == "" {
 		lower, upper := s.bounds()
-		if limits.Progress != nil {
-			limits.Progress(lower, upper)
-		}
+		limits.Report(lower, upper, s.work)
 		switch stop = s.passed(); {
 		case upper-lower <= limits.Epsilon:
 			stop = space.Converged

@@ -30,14 +30,14 @@ const (
 	Rounding    Stop = "rounding"
 )
 
-// Limits tell a solver when to end. Only Deadline and Progress may be left out.
+// Limits tell a solver when to end. Only Deadline may be left out.
 type Limits struct {
 	Epsilon  float64
 	Work     int64 // in units of about a nanosecond
 	Deadline time.Time
 	Bytes    int64
 	Threads  int
-	Progress func(lower, upper float64)
+	Report   func(lower, upper float64, work int64)
 }
 
 // Passed returns the limit that so much work and memory, or the clock, has passed, or "".
