@@ -43,6 +43,8 @@ var sections = []section{
 	{"repaint", "Click to repaint in the workbench", (*bench).repaint},
 	{"python", "One query from Python", (*bench).pythonQuery},
 	{"frames", "A frame from Python", (*bench).pythonFrame},
+	{"scale", "All marginals on awkward shapes", (*bench).scale},
+	{"shapes", "Other queries on awkward shapes", (*bench).scaleOthers},
 	{"sampling", "Sampling", (*bench).sampling},
 	{"sequences", "Sequences", (*bench).sequences},
 	{"decide", "Influence diagrams", (*bench).decide},

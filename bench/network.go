@@ -106,6 +106,17 @@ func (n *network) drawCases(count int) {
 	}
 }
 
+// findings names the states of one case.
+func (n *network) findings(row []int32) map[string]string {
+	findings := map[string]string{}
+	for v, state := range row {
+		if state != jtree.Unobserved {
+			findings[n.Variables[v].Name] = n.Variables[v].States[state]
+		}
+	}
+	return findings
+}
+
 // mostCases keeps the answers to a run of cases, as text, to about half a gigabyte.
 func (n *network) mostCases() int {
 	const mostProbabilities = 16 << 20
@@ -122,13 +133,7 @@ func (b *bench) casesFile(n *network, count int) (string, error) {
 	return path, atomicfile.Write(path, func(w io.Writer) error {
 		encoder := json.NewEncoder(w)
 		for row := range slices.Chunk(n.cases(0, count).States, len(n.Variables)) {
-			findings := map[string]string{}
-			for v, state := range row {
-				if state != jtree.Unobserved {
-					findings[n.Variables[v].Name] = n.Variables[v].States[state]
-				}
-			}
-			if err := encoder.Encode(model.Evidence{Findings: findings}); err != nil {
+			if err := encoder.Encode(model.Evidence{Findings: n.findings(row)}); err != nil {
 				return err
 			}
 		}

@@ -31,7 +31,7 @@ func (b *bench) repaint(ctx context.Context) (*table, error) {
 		if !slices.Contains([]string{"alarm", "andes", "munin"}, n.name) {
 			return nil
 		}
-		_, err := b.withServer(ctx, n, func(address string) error {
+		_, err := b.withServer(ctx, []string{n.path}, func(address string, _ int) error {
 			near, nearCPU, errNear := b.timeClicks(chromium, address, n, false)
 			whole, wholeCPU, errWhole := b.timeClicks(chromium, address, n, true)
 			if err := cmp.Or(errNear, errWhole); err != nil {

@@ -44,7 +44,7 @@ func (b *bench) serve(ctx context.Context) (*table, error) {
 		if err != nil {
 			return err
 		}
-		cpu, err := b.withServer(ctx, n, func(address string) error {
+		cpu, err := b.withServer(ctx, []string{n.path}, func(address string, _ int) error {
 			for part := 1; part <= parts; part++ {
 				began := time.Now()
 				times, err := drive(address, exchanges, connections, perPart)
@@ -77,7 +77,7 @@ func (b *bench) click(ctx context.Context) (*table, error) {
 		if err != nil {
 			return err
 		}
-		_, err = b.withServer(ctx, n, func(address string) error {
+		_, err = b.withServer(ctx, []string{n.path}, func(address string, _ int) error {
 			times, err := drive(address, exchanges, 1, requests)
 			if err == nil {
 				t.add(n.name, times[requests/2], times[requests-1], float64(len(exchanges[0].answer))/1e3)
@@ -119,9 +119,9 @@ func (n *network) exchanges(ctx context.Context, count int, oneTarget bool) (lis
 	return list, nil
 }
 
-// withServer serves a network on loopback during some work, and returns the server's CPU time.
-func (b *bench) withServer(ctx context.Context, n *network, work func(address string) error) (time.Duration, error) {
-	cmd := exec.CommandContext(ctx, b.binary, "serve", n.path, "--addr", "127.0.0.1:0", "--json", "--log-level", "warn")
+// withServer runs serve with some arguments on loopback during some work, and returns the server's CPU time.
+func (b *bench) withServer(ctx context.Context, args []string, work func(address string, pid int) error) (time.Duration, error) {
+	cmd := exec.CommandContext(ctx, b.binary, append([]string{"serve", "--addr", "127.0.0.1:0", "--json", "--log-level", "warn"}, args...)...)
 	cmd.Stderr, cmd.Env = os.Stderr, append(os.Environ(), "JUNCTURE_TOKEN=")
 	stdout, err := cmd.StdoutPipe()
 	if err = cmp.Or(err, cmd.Start()); err != nil {
@@ -129,7 +129,7 @@ func (b *bench) withServer(ctx context.Context, n *network, work func(address st
 	}
 	var ready struct{ URL string }
 	if err = json.NewDecoder(stdout).Decode(&ready); err == nil {
-		err = work(strings.TrimPrefix(ready.URL, "http://"))
+		err = work(strings.TrimPrefix(ready.URL, "http://"), cmd.Process.Pid)
 	}
 	_ = cmd.Process.Kill()
 	_ = cmd.Wait() // which reports the kill
