@@ -2,29 +2,12 @@ package graph
 
 import (
 	"math"
-	"math/bits"
+
+	"github.com/juncture/juncture/internal/anneal"
 )
 
 // regionLimit is the most vertices that the annealer works on at once.
-const regionLimit = 128
-
-// smallSet is a set of vertices below regionLimit. It is a struct so that it stays in registers.
-type smallSet struct{ lo, hi uint64 }
-
-func only(v uint8) smallSet { return smallSet{1 << v, 1 << (v - 64)} }
-
-func (s smallSet) or(t smallSet) smallSet      { return smallSet{s.lo | t.lo, s.hi | t.hi} }
-func (s smallSet) and(t smallSet) smallSet     { return smallSet{s.lo & t.lo, s.hi & t.hi} }
-func (s smallSet) without(t smallSet) smallSet { return smallSet{s.lo &^ t.lo, s.hi &^ t.hi} }
-func (s smallSet) empty() bool                 { return s.lo|s.hi == 0 }
-
-// pop returns the least member and the others.
-func (s smallSet) pop() (uint8, smallSet) {
-	n := bits.TrailingZeros64(s.lo)
-	lo, borrow := bits.Sub64(s.lo, 1, 0)
-	n += bits.TrailingZeros64(s.hi) & -int(borrow)
-	return uint8(n) % regionLimit, smallSet{s.lo & lo, s.hi & (s.hi - borrow)}
-}
+const regionLimit = anneal.Limit
 
 // annealer improves a small elimination tree by simulated annealing. Its one move rotates a
 // vertex above its parent, which changes those two cliques and no other. Rotations lead from
@@ -40,9 +23,9 @@ type annealer struct {
 }
 
 type node struct {
-	linked   smallSet // neighbours before any fill-in
-	later    smallSet // the rest of the clique
-	children smallSet
+	linked   anneal.Set // neighbours before any fill-in
+	later    anneal.Set // the rest of the clique
+	children anneal.Set
 	size     float64 // cells in the clique
 	cost     float64 // size if the clique is maximal, else 0
 	stage    int32
@@ -58,15 +41,15 @@ const (
 )
 
 // run makes the given number of sweeps over the vertices while it cools from hot to cold.
-func (a *annealer) run(sweeps int, rng *random) {
+func (a *annealer) run(sweeps int, rng *anneal.Random) {
 	a.best = math.Inf(1)
 	floor := meanShare * a.total / float64(a.n)
 	for i := range sweeps {
 		temperature := hot * math.Pow(cold/hot, float64(i)/float64(sweeps))
 		for range a.n {
-			r := rng.next()
+			r := rng.Next()
 			v := uint8(r & 0xffffffff * uint64(a.n) >> 32)
-			a.rotate(v, temperature*(32-roughLog2(float64(r>>32+1))), floor)
+			a.rotate(v, temperature*anneal.Tolerance(r), floor)
 		}
 		if a.total < a.best {
 			a.best = a.total
@@ -85,31 +68,31 @@ func (a *annealer) rotate(v uint8, tolerance, floor float64) {
 	if p == v || low.stage != high.stage {
 		return
 	}
-	setV, setP := only(v), only(p)
+	setV, setP := anneal.Only(v), anneal.Only(p)
 
 	// The children of v that are linked to p go down with p.
-	cliqueV := high.later.or(setV)
-	cliqueP := high.linked.and(high.later).or(setV).or(setP)
-	childrenP := high.children.without(setV)
+	cliqueV := high.later.Or(setV)
+	cliqueP := high.linked.And(high.later).Or(setV).Or(setP)
+	childrenP := high.children.Without(setV)
 	maximalV := true
-	for rest := low.children; !rest.empty(); {
+	for rest := low.children; !rest.Empty(); {
 		var c uint8
-		c, rest = rest.pop()
-		if later := a.nodes[c].later; !later.and(setP).empty() {
-			childrenP = childrenP.or(only(c))
+		c, rest = rest.Pop()
+		if later := a.nodes[c].later; !later.And(setP).Empty() {
+			childrenP = childrenP.Or(anneal.Only(c))
 		} else if later == cliqueV {
 			maximalV = false
 		}
 	}
-	for rest := childrenP; !rest.empty(); {
+	for rest := childrenP; !rest.Empty(); {
 		var c uint8
-		c, rest = rest.pop()
-		cliqueP = cliqueP.or(a.nodes[c].later)
+		c, rest = rest.Pop()
+		cliqueP = cliqueP.Or(a.nodes[c].later)
 	}
-	lost := cliqueV.without(cliqueP)
+	lost := cliqueV.Without(cliqueP)
 	sizeP := high.size * a.cards[v%regionLimit]
 	sizeV := sizeP / a.cards[p%regionLimit]
-	if lost.empty() {
+	if lost.Empty() {
 		maximalV = false
 	} else {
 		sizeP /= a.cells(lost)
@@ -127,37 +110,37 @@ func (a *annealer) rotate(v uint8, tolerance, floor float64) {
 	}
 
 	a.total += change
-	for rest := childrenP.and(low.children); !rest.empty(); {
+	for rest := childrenP.And(low.children); !rest.Empty(); {
 		var c uint8
-		c, rest = rest.pop()
+		c, rest = rest.Pop()
 		a.nodes[c].parent = p
 	}
 	if low.parent = high.parent; high.parent == p {
 		low.parent = v
 	} else {
 		above := &a.nodes[high.parent%regionLimit]
-		above.children = above.children.without(setP).or(setV)
+		above.children = above.children.Without(setP).Or(setV)
 	}
-	low.later, low.children, low.size, low.cost = high.later, low.children.without(childrenP).or(setP), sizeV, costV
-	high.later, high.children, high.size, high.cost, high.parent = cliqueP.without(setP), childrenP, sizeP, costP, v
+	low.later, low.children, low.size, low.cost = high.later, low.children.Without(childrenP).Or(setP), sizeV, costV
+	high.later, high.children, high.size, high.cost, high.parent = cliqueP.Without(setP), childrenP, sizeP, costP, v
 }
 
 // held reports whether the clique of one of the children holds the given clique.
-func (a *annealer) held(clique, children smallSet) bool {
-	for !children.empty() {
+func (a *annealer) held(clique, children anneal.Set) bool {
+	for !children.Empty() {
 		var c uint8
-		if c, children = children.pop(); a.nodes[c].later == clique {
+		if c, children = children.Pop(); a.nodes[c].later == clique {
 			return true
 		}
 	}
 	return false
 }
 
-func (a *annealer) cells(vertices smallSet) float64 {
+func (a *annealer) cells(vertices anneal.Set) float64 {
 	cells := 1.0
-	for !vertices.empty() {
+	for !vertices.Empty() {
 		var v uint8
-		v, vertices = vertices.pop()
+		v, vertices = vertices.Pop()
 		cells *= a.cards[v]
 	}
 	return cells

@@ -1,6 +1,10 @@
 package graph
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/juncture/juncture/internal/slab"
+)
 
 // MaxCardinalitySearch visits the vertices one by one, always taking one that has the most
 // visited neighbours, the lowest of equals. It returns them in the order of their visits.
@@ -8,7 +12,7 @@ func (g *Undirected) MaxCardinalitySearch() []int {
 	n := g.Len()
 	var waiting queue
 	waiting.reset(n)
-	keys := filled([]int(nil), n, n) // n less the visited neighbours; none once visited
+	keys := slab.Filled([]int(nil), n, n) // n less the visited neighbours; none once visited
 	for v := range n {
 		waiting.set(int32(v), float64(n))
 	}
@@ -99,5 +103,5 @@ func (g *Undirected) MaximalCliques() (cliques [][]int, chordal bool) {
 	if !chordal {
 		return nil, false
 	}
-	return NewJunctionTree(filled([]int(nil), g.Len(), 2), g.Links(), order).Cliques, true
+	return NewJunctionTree(slab.Filled([]int(nil), g.Len(), 2), g.Links(), order).Cliques, true
 }

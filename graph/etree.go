@@ -1,5 +1,7 @@
 package graph
 
+import "github.com/juncture/juncture/internal/slab"
+
 // MaxSize is the largest table size that this package reports. Larger ones are cut to it,
 // so that a size is always finite.
 const MaxSize = 1e300
@@ -56,7 +58,7 @@ func (t *eliminationTree) build(h *hypergraph, order []int32, cutoff float64) bo
 func (t *eliminationTree) reset(h *hypergraph, order []int32) {
 	n := h.len()
 	t.position, t.parent, t.within = resized(t.position, n), resized(t.parent, n), resized(t.within, n)
-	t.size, t.spans, t.seen = resized(t.size, n), resized(t.spans, n), filled(t.seen, n, none)
+	t.size, t.spans, t.seen = resized(t.size, n), resized(t.spans, n), slab.Filled(t.seen, n, none)
 	t.arena, t.total, t.steps = t.arena[:0], 0, 5*len(h.members)
 	t.children.reset(n, n)
 	t.homed.reset(n, h.scopes())

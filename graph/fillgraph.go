@@ -1,6 +1,10 @@
 package graph
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/juncture/juncture/internal/slab"
+)
 
 // denseLimit is the most vertices for which a bit matrix beats lists and a hash table.
 const denseLimit = 64 * 64
@@ -23,11 +27,11 @@ type fillGraph struct {
 func (g *fillGraph) reset(n int) {
 	if n <= denseLimit {
 		g.words = max(1, (n+63)/64)
-		g.rows, g.used = zeroed(g.rows, n*g.words), zeroed(g.used, n)
+		g.rows, g.used = slab.Zeroed(g.rows, n*g.words), slab.Zeroed(g.used, n)
 		return
 	}
 	g.words = 0
-	g.removed = zeroed(g.removed, n)
+	g.removed = slab.Zeroed(g.removed, n)
 	g.lists = resized(g.lists, n)
 	for v := range g.lists {
 		g.lists[v] = g.lists[v][:0]
@@ -112,7 +116,7 @@ func (s *linkSet) reset(vertices int) {
 	if cap(s.spare) > cap(s.slots) {
 		s.slots, s.spare = s.spare, s.slots
 	}
-	s.slots, s.count = zeroed(s.slots, 4<<bits.Len(uint(vertices))), 0
+	s.slots, s.count = slab.Zeroed(s.slots, 4<<bits.Len(uint(vertices))), 0
 }
 
 func linkKey(a, b int32) uint64 { return uint64(max(a, b))<<32 | uint64(min(a, b)) }
@@ -131,7 +135,7 @@ func (s *linkSet) has(a, b int32) bool { return *s.find(linkKey(a, b)) != 0 }
 
 func (s *linkSet) add(a, b int32) {
 	if s.count++; 2*s.count > len(s.slots) {
-		s.slots, s.spare = zeroed(s.spare, 2*len(s.slots)), s.slots
+		s.slots, s.spare = slab.Zeroed(s.spare, 2*len(s.slots)), s.slots
 		for _, key := range s.spare {
 			if key != 0 {
 				*s.find(key) = key

@@ -1,6 +1,10 @@
 package graph
 
-import "context"
+import (
+	"context"
+
+	"github.com/juncture/juncture/internal/anneal"
+)
 
 // A pass gives up once it is sure of a clique that nobody can compute with,
 // and has done this much work: the rest would take time cubic in the width.
@@ -65,7 +69,7 @@ type clique struct {
 }
 
 // run makes one pass, and reports false if it was hopeless, passed the rule's cutoff or was cancelled.
-func (g *greedy) run(ctx context.Context, h *hypergraph, r rule, rng *random) bool {
+func (g *greedy) run(ctx context.Context, h *hypergraph, r rule, rng *anneal.Random) bool {
 	g.reset(h, r, rng)
 	ok := g.load(ctx)
 	for rest := g.byStage; ok && len(rest) > 0; rest = g.byStage[len(g.order):] {
@@ -77,7 +81,7 @@ func (g *greedy) run(ctx context.Context, h *hypergraph, r rule, rng *random) bo
 	return ok
 }
 
-func (g *greedy) reset(h *hypergraph, r rule, rng *random) {
+func (g *greedy) reset(h *hypergraph, r rule, rng *anneal.Random) {
 	n := h.len()
 	g.problem, g.rule, g.total, g.simplicial, g.hopeless = h, r, 0, 0, false
 	g.order, g.ready, g.cliques, g.later = g.order[:0], g.ready[:0], g.cliques[:0], g.later[:0]
@@ -91,9 +95,9 @@ func (g *greedy) reset(h *hypergraph, r rule, rng *random) {
 		heaviest = 1 << 14 // the cap keeps sums of products from overflowing
 	}
 	for v, card := range h.cards {
-		s, logCard := &g.states[v], float32(roughLog2(card))
+		s, logCard := &g.states[v], float32(anneal.RoughLog2(card))
 		*s = vertexState{}
-		s.logCard, s.logSize, s.luck = logCard, float64(logCard), float32(rng.float())
+		s.logCard, s.logSize, s.luck = logCard, float64(logCard), float32(rng.Float())
 		s.weight, g.byStage[v] = min(int64(min(card, 1<<62)), heaviest), int32(v)
 	}
 	h.sortByStage(g.byStage)

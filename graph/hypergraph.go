@@ -3,6 +3,8 @@ package graph
 import (
 	"cmp"
 	"slices"
+
+	"github.com/juncture/juncture/internal/slab"
 )
 
 // hypergraph is an elimination problem: vertices 0, 1, ..., and the scopes that link them.
@@ -39,7 +41,7 @@ func (h *hypergraph) endScope() { h.bounds = append(h.bounds, int32(len(h.member
 // cut makes h the part of whole that lies among the given vertices.
 func (h *hypergraph) cut(whole *hypergraph, vertices []int32) {
 	h.reset()
-	h.index = filled(h.index, whole.len(), none)
+	h.index = slab.Filled(h.index, whole.len(), none)
 	for _, v := range vertices {
 		h.index[v] = h.addVertex(int(v), whole.cards[v], whole.stages[v])
 	}

@@ -3,6 +3,8 @@ package graph
 import (
 	"context"
 	"math"
+
+	"github.com/juncture/juncture/internal/anneal"
 )
 
 // The schedule of the search. Steps are for each vertex of the core.
@@ -36,7 +38,7 @@ type improver struct {
 	options Options
 	limit   float64 // on steps, whatever the order found
 	steps   float64 // spent so far
-	rng     random
+	rng     anneal.Random
 
 	champion, challenger candidate
 	trial                []int32
@@ -54,7 +56,7 @@ type candidate struct {
 }
 
 // run returns the best order that it finds, starting from that of the core's own numbering.
-func (m *improver) run(ctx context.Context, opt Options, rng random) []int32 {
+func (m *improver) run(ctx context.Context, opt Options, rng anneal.Random) []int32 {
 	n := float64(m.core.len())
 	m.options, m.rng, m.steps = opt, rng, 0
 	m.limit = min(opt.Effort, 2000*n*n*n) // a small core has few orders worth a look
@@ -128,16 +130,16 @@ func (m *improver) restart(ctx context.Context, c *candidate, steps float64) {
 func (m *improver) drawRule(cutoff float64) rule {
 	r := rule{heuristic: m.options.Heuristic, cutoff: cutoff}
 	if r.heuristic == Auto {
-		r.heuristic = MinFill + Heuristic(m.rng.below(4))
-		if m.rng.float() < fillShare {
-			r.heuristic = MinFill + Heuristic(m.rng.below(2))
+		r.heuristic = MinFill + Heuristic(m.rng.Below(4))
+		if m.rng.Float() < fillShare {
+			r.heuristic = MinFill + Heuristic(m.rng.Below(2))
 		}
 	}
-	if m.rng.float() < sweepShare {
-		m.steps += float64(m.levels.measure(int32(m.rng.below(m.core.len())), m.rng.below(4) > 0))
-		r.distance, r.pull = m.levels.distance, float64(int(1)<<m.rng.below(9))/4
+	if m.rng.Float() < sweepShare {
+		m.steps += float64(m.levels.measure(int32(m.rng.Below(m.core.len())), m.rng.Below(4) > 0))
+		r.distance, r.pull = m.levels.distance, float64(int(1)<<m.rng.Below(9))/4
 	} else {
-		r.noise = mostNoise * m.rng.float()
+		r.noise = mostNoise * m.rng.Float()
 	}
 	return r
 }
@@ -154,7 +156,7 @@ func (m *improver) refine(ctx context.Context, c *candidate, steps float64) {
 		r.begin(&m.core, &m.tree)
 		sweeps := int(min(fewestSweeps+float64(sweepGrowth*math.Sqrt(m.steps)), mostSweeps))
 		for pause := m.steps + 2*float64(m.tree.steps); m.steps < pause && !m.done(ctx); {
-			m.steps += float64(r.try(1+sweeps>>m.rng.below(3), &m.rng))
+			m.steps += float64(r.try(1+sweeps>>m.rng.Below(3), &m.rng))
 		}
 		if len(r.splices) == 0 {
 			continue

@@ -3,6 +3,8 @@ package graph
 import (
 	"math"
 	"slices"
+
+	"github.com/juncture/juncture/internal/slab"
 )
 
 // A JunctionTree joins the maximal cliques of a triangulated graph so that the cliques that
@@ -96,7 +98,7 @@ func (jt *JunctionTree) joinCliques(t *eliminationTree) (cliqueOf []int) {
 		slices.Sort(clique)
 		jt.Cliques, tops = append(jt.Cliques, clique), append(tops, top)
 	}
-	jt.Parent = filled(jt.Parent, len(tops), none)
+	jt.Parent = slab.Filled(jt.Parent, len(tops), none)
 	for i, top := range tops {
 		if p := t.parent[top]; p != none {
 			jt.Parent[i] = cliqueOf[p]

@@ -1,5 +1,7 @@
 package graph
 
+import "github.com/juncture/juncture/internal/slab"
+
 // levels sorts vertices by their distance from a start. Eliminating them level by level sweeps
 // a front through the graph, which on a lattice is far narrower than what local choices leave.
 type levels struct {
@@ -15,7 +17,7 @@ type levels struct {
 // load prepares to search h.
 func (l *levels) load(h *hypergraph) {
 	l.problem = h
-	l.from, l.scopes = zeroed(l.from, h.len()+1), resized(l.scopes, len(h.members))
+	l.from, l.scopes = slab.Zeroed(l.from, h.len()+1), resized(l.scopes, len(h.members))
 	for _, v := range h.members {
 		l.from[v]++
 	}
@@ -33,8 +35,8 @@ func (l *levels) load(h *hypergraph) {
 // measure searches from start, and then through the other components. With fromRim it starts
 // instead at a vertex as far from start as any, which keeps the front short.
 func (l *levels) measure(start int32, fromRim bool) (steps int) {
-	l.distance, l.visited = zeroed(l.distance, l.problem.len()), l.visited[:0]
-	l.expanded, steps = zeroed(l.expanded, l.problem.scopes()), 10*len(l.scopes)
+	l.distance, l.visited = slab.Zeroed(l.distance, l.problem.len()), l.visited[:0]
+	l.expanded, steps = slab.Zeroed(l.expanded, l.problem.scopes()), 10*len(l.scopes)
 	l.spread(start)
 	if fromRim {
 		return steps + l.measure(l.visited[len(l.visited)-1], false)

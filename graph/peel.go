@@ -3,6 +3,8 @@ package graph
 import (
 	"fmt"
 	"math"
+
+	"github.com/juncture/juncture/internal/slab"
 )
 
 // peeler eliminates the vertices that lie in only one scope, until none is left. They need
@@ -28,7 +30,7 @@ func (s *incidence) remove(x int32) { s.count, s.xor = s.count-1, s.xor^x }
 // It leaves h's vertices to the caller, who seldom needs them.
 func (p *peeler) load(h *hypergraph, cards []int, scopes [][]int) error {
 	h.reset()
-	p.vertices, p.latest = zeroed(p.vertices, len(cards)), zeroed(p.latest, len(cards))
+	p.vertices, p.latest = slab.Zeroed(p.vertices, len(cards)), slab.Zeroed(p.latest, len(cards))
 	p.scopes, p.cells = resized(p.scopes, len(scopes)), resized(p.cells, len(scopes))
 	members, vertices, latest := h.members, p.vertices[:len(cards)], p.latest[:len(cards)]
 	for i, scope := range scopes {

@@ -3,6 +3,8 @@ package graph
 import (
 	"math"
 	"math/bits"
+
+	"github.com/juncture/juncture/internal/slab"
 )
 
 // queue holds vertices, least key first, whose keys may change. It is a tournament tree,
@@ -19,7 +21,7 @@ const absent = math.MaxUint64
 
 func (q *queue) reset(vertices int) {
 	q.mask = 1<<bits.Len(uint(vertices)) - 1
-	q.winners = filled(q.winners, 2*int(q.mask+1), absent) // equal depths keep the loop predictable
+	q.winners = slab.Filled(q.winners, 2*int(q.mask+1), absent) // equal depths keep the loop predictable
 }
 
 func (q *queue) empty() bool { return q.winners[1] == absent }

@@ -3,6 +3,9 @@ package graph
 import (
 	"math"
 	"slices"
+
+	"github.com/juncture/juncture/internal/anneal"
+	"github.com/juncture/juncture/internal/slab"
 )
 
 // refiner improves an order one region at a time. A region is a connected part of the
@@ -43,7 +46,7 @@ func (r *refiner) begin(h *hypergraph, t *eliminationTree) {
 	n := h.len()
 	r.problem, r.tree, r.steps = h, t, 10*n
 	r.cumulative, r.local = resized(r.cumulative, n), resized(r.local, n)
-	r.mark, r.spliced, r.splices = zeroed(r.mark, n), zeroed(r.spliced, n), r.splices[:0]
+	r.mark, r.spliced, r.splices = slab.Zeroed(r.mark, n), slab.Zeroed(r.spliced, n), r.splices[:0]
 	r.frontier.reset(n)
 	sum := 0.0
 	for v, size := range t.size {
@@ -55,9 +58,9 @@ func (r *refiner) begin(h *hypergraph, t *eliminationTree) {
 }
 
 // try anneals the region around a clique that is drawn in proportion to its size.
-func (r *refiner) try(sweeps int, rng *random) (steps int) {
+func (r *refiner) try(sweeps int, rng *anneal.Random) (steps int) {
 	r.steps = 200
-	seed, _ := slices.BinarySearch(r.cumulative, rng.float()*r.cumulative[len(r.cumulative)-1])
+	seed, _ := slices.BinarySearch(r.cumulative, rng.Float()*r.cumulative[len(r.cumulative)-1])
 	if r.mark[seed] != free {
 		return r.steps
 	}
@@ -80,12 +83,12 @@ func (r *refiner) try(sweeps int, rng *random) (steps int) {
 }
 
 // grow sets r.region to a subtree around seed, heavy cliques first, and returns its top vertex.
-func (r *refiner) grow(seed int32, rng *random) (top int32) {
+func (r *refiner) grow(seed int32, rng *anneal.Random) (top int32) {
 	t := r.tree
 	offer := func(v int32) {
 		if v != none && r.mark[v] == free {
 			r.steps += 30
-			r.frontier.set(v, 2048-roughLog2(t.size[v])-regionJitter*rng.float())
+			r.frontier.set(v, 2048-anneal.RoughLog2(t.size[v])-regionJitter*rng.Float())
 		}
 	}
 	r.region, top = r.region[:0], seed
@@ -130,7 +133,7 @@ func (r *refiner) load(top int32) {
 		}
 		for c := t.children.first[v]; c != none; c = t.children.next[c] {
 			if r.mark[c] == inRegion {
-				n.children = n.children.or(only(r.local[c]))
+				n.children = n.children.Or(anneal.Only(r.local[c]))
 			} else {
 				r.complete(t.later(c))
 			}
@@ -142,9 +145,9 @@ func (r *refiner) load(top int32) {
 	}
 }
 
-func (r *refiner) set(vertices []int32) (s smallSet) {
+func (r *refiner) set(vertices []int32) (s anneal.Set) {
 	for _, v := range vertices {
-		s = s.or(only(r.local[v]))
+		s = s.Or(anneal.Only(r.local[v]))
 	}
 	return s
 }
@@ -155,7 +158,7 @@ func (r *refiner) complete(vertices []int32) {
 	all := r.set(vertices)
 	for _, v := range vertices {
 		n := &r.annealer.nodes[r.local[v]]
-		n.linked = n.linked.or(all)
+		n.linked = n.linked.Or(all)
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/juncture/juncture/internal/anneal"
 )
 
 // Thorough is the [Options.Effort] for a model that is compiled once and used for long:
@@ -59,7 +61,7 @@ func (s *Searcher) Order(ctx context.Context, cards []int, scopes [][]int, opt O
 	s.peeler.run(cards, opt.Stages)
 	s.peeler.cut(&s.rest, &s.whole, cards, opt.Stages)
 
-	g, rng := &s.greedy, random(opt.Seed)
+	g, rng := &s.greedy, anneal.Random(opt.Seed)
 	first := rule{heuristic: cmp.Or(opt.Heuristic, WeightedMinFill), cutoff: math.Inf(1)}
 	var total float64
 	if g.run(ctx, &s.rest, first, &rng) {
@@ -91,7 +93,7 @@ func (s *Searcher) worthImproving(opt Options) bool {
 }
 
 // improve searches for a better order than the first, and returns the total of the better one.
-func (s *Searcher) improve(ctx context.Context, cards []int, opt Options, rng random) float64 {
+func (s *Searcher) improve(ctx context.Context, cards []int, opt Options, rng anneal.Random) float64 {
 	m, g := &s.improver, &s.greedy
 	before, tail := s.peeler.total+g.total, g.order[g.simplicial:]
 	m.core.cut(&s.rest, tail)

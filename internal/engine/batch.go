@@ -165,7 +165,7 @@ func (b *Batch) prepareLanes(ctx context.Context, cases *Cases) error {
 		c.query.Lanes /= 2
 	}
 	c.valid = true
-	if b.pays = c.runTime() < 2*m.planningTime() && 64*cells*float64(c.query.Lanes) < m.MaxBytes; !b.pays {
+	if b.pays = c.timeOf(c.tree.Cost()) < 2*m.planningTime() && 64*cells*float64(c.query.Lanes) < m.MaxBytes; !b.pays {
 		return nil
 	}
 	c.program = c.sweep.Compile(c.tree, &c.query)

@@ -143,10 +143,8 @@ func (c *compiled) sweeps() float64 {
 	return 1
 }
 
-// runTime estimates one run in nanoseconds.
-func (c *compiled) runTime() float64 { return c.timeOn(c.tree) }
-
-func (c *compiled) timeOn(t *plan.Tree) float64 { return t.Cost() * c.sweeps() * nanosPerWork / 3 }
+// timeOf estimates one run in nanoseconds, on a tree of some cost.
+func (c *compiled) timeOf(cost float64) float64 { return cost * c.sweeps() * NanosPerCost }
 
 // slices returns how many times the program runs for one query.
 func (c *compiled) slices() float64 {
@@ -194,7 +192,7 @@ func (c *compiled) fit(ctx context.Context, m *Model) error {
 		// A cut variable is no longer summed inside the tree, so no subtree sums to 1.
 		c.cutset, c.query.Barren, c.query.Once = append(c.cutset, v), nil, false
 		c.tree.Slice(v)
-		c.tree.Improve(ctx, min(0.01*c.runTime()*c.slices(), 2e8)/rotationTime, m.Seed)
+		c.tree.Improve(ctx, func(cost float64) float64 { return min(0.01*c.timeOf(cost)*c.slices(), 2e8) }, m.Seed)
 		if err := ctx.Err(); err != nil {
 			return err
 		}

@@ -125,4 +125,4 @@ func (c *compiled) readScaled(t program.Table, source *program.Source, cells int
 }
 
 // Effort estimates, in multiply-adds, what it takes to plan and run a query like the latest planned one.
-func (s *Solver) Effort() float64 { return s.total + s.m.planningTime()/nanosPerWork }
+func (s *Solver) Effort() float64 { return s.total + s.m.planningTime()/nanosPerCell }

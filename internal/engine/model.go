@@ -110,8 +110,11 @@ type base struct {
 // planningTime estimates, in nanoseconds, what it takes to fit a program to one query.
 func (m *Model) planningTime() float64 { return 1200*float64(len(m.Factors)) + 0.7*float64(m.cells) }
 
-// nanosPerWork converts the cost of a forward sweep to the time of both sweeps.
-const nanosPerWork = 0.4
+// NanosPerCost converts a tree's cost to the time of one sweep.
+const NanosPerCost = 0.075
+
+// nanosPerCell converts the cells of a junction tree to the time of both sweeps.
+const nanosPerCell = 0.4
 
 // findBase looks at the whole model once, for the first query that needs it.
 func (m *Model) findBase(ctx context.Context) (*base, error) {
@@ -126,7 +129,7 @@ func (m *Model) findBase(ctx context.Context) (*base, error) {
 	var searcher graph.Searcher
 	opt := graph.Options{Heuristic: m.Heuristic, Seed: m.Seed}
 	order, cells, err := searcher.Order(ctx, m.Cards, m.scopes, opt)
-	budget := m.planningTime() / nanosPerWork
+	budget := m.planningTime() / nanosPerCell
 	if m.Thorough {
 		opt.Effort = graph.Thorough
 	} else if cells < 8*budget {

@@ -13,34 +13,43 @@ import (
 
 // What planning may cost. Times are in nanoseconds.
 const (
-	rotationTime = 60
 	searchFrom   = 300  // for each leaf; a shorter search cannot even restart
+	glanceTime   = 500  // for each leaf: rotations enough to judge an order by
+	splitFrom    = 1e7  // a longer run has two searches, which two threads can share
 	residentRuns = 1000 // over which the plan of a lasting program pays for itself
-	splitFrom    = 3e6  // a longer run has two searches, which two threads can share
 	hopeless     = 1e8  // times the limit on work: a first order that is worse is not worth improving
 )
 
-// searchBudget returns what the search for an order, and again the rotations, may
-// take of a run's time. The longer the run, the more that a search tends to find.
-func searchBudget(time float64) float64 { return time * min(max(0.04*math.Sqrt(time/1e7), 0.04), 0.15) }
+// searchBudget returns what the rotations may take of a run's time; the search
+// for an order gets half as much. The longer the run, the more that a search tends to find.
+func searchBudget(time float64) float64 {
+	return time * min(max(0.06*math.Sqrt(time/1e7), 0.06), 0.15)
+}
 
 // OrderEffort sets in opt a part of the effort that a better order is worth, for a run of so many nanoseconds
 // whose first order has so many cells. It returns false if that is too little for a search among the leaves.
 func OrderEffort(opt *graph.Options, time, cells, part float64, leaves int) bool {
-	budget := part * searchBudget(time)
-	opt.Effort, opt.EffortPerCell = min(budget, part*graph.Thorough/2), budget/max(time, cells)
+	budget := part * searchBudget(time) / 2
+	opt.Effort, opt.EffortPerCell = min(budget, part*graph.Thorough/2), budget/min(max(time, cells), 2*time)
 	return budget > searchFrom*float64(leaves)
 }
 
-// Rotations returns how many rotations of its tree a run of so many nanoseconds is worth.
-func Rotations(time float64) float64 { return rotations(searchBudget(time)) }
-
-func rotations(budget float64) float64 { return min(budget, 1e9) / rotationTime }
+// RotationBudget returns how long the tree of a run of so many nanoseconds is worth rotating.
+func RotationBudget(time float64) float64 { return min(searchBudget(time), 1e9) }
 
 // An explorer is one search for a tree. It holds what planning needs only while it runs.
 type explorer struct {
 	searcher    graph.Searcher
 	tree, spare *plan.Tree
+}
+
+// A search is what the explorers of one shape share.
+type search struct {
+	*compiled
+	model   *Model
+	options graph.Options
+	cells   float64 // of the first order
+	part    float64 // of the effort, for each explorer
 }
 
 // planTree finds a tree for c's shape, with an effort in proportion to what it can
@@ -62,70 +71,89 @@ func (s *Solver) planTree(ctx context.Context, c *compiled, known []int) error {
 		return &TooWideError{cells, s.MaxCells}
 	case cells > hopeless*c.maxWork(m):
 		return &TooWideError{cells, m.MaxWork}
-	case c.batch && known == nil && cells*nanosPerWork > 100*m.planningTime():
+	case c.batch && known == nil && cells*nanosPerCell > 100*m.planningTime():
 		return model.ErrLimit // no search would make lanes pay
 	}
-	if first.start(c, order, known, opt.Stages); c.timeOn(first.tree) < splitFrom {
-		err = first.improve(ctx, m, c, opt, cells, 1)
-	} else {
-		s.explorers[1].start(c, order, known, opt.Stages)
-		err = s.improveTwice(ctx, c, opt, cells)
+	h := search{compiled: c, model: m, options: opt, cells: cells, part: 1}
+	first.tree, first.spare = orNew(first.tree), orNew(first.spare)
+	if first.tree.Build(c.free, c.scopes, order, opt.Stages); known != nil {
+		first.spare.Build(c.free, c.scopes, known, opt.Stages)
+		first.keepCheaper(&first.spare)
+	}
+	if OrderEffort(&opt, c.timeOf(first.tree.Cost()), cells, 1, len(c.scopes)) {
+		h.glance(ctx, first.tree) // it may show that no better order is needed
+	}
+	if work, _, _ := first.tree.Size(); work > c.maxWork(m) {
+		h.part /= 3 // the query will probably be refused, and should be soon
+	}
+	if c.timeOf(first.tree.Cost()) < splitFrom {
+		err = first.reorder(ctx, &h, m.Seed)
+		err = cmp.Or(err, first.rotate(ctx, &h, m.Seed))
+	} else if err = s.twice(ctx, h, (*explorer).reorder); err == nil {
+		err = s.twice(ctx, h, (*explorer).rotate)
 	}
 	c.tree, first.tree = first.tree, c.tree
 	return err
 }
 
-// improveTwice gives each explorer half of the effort, and leaves the better tree with the first.
-func (s *Solver) improveTwice(ctx context.Context, c *compiled, opt graph.Options, cells float64) error {
+func orNew(t *plan.Tree) *plan.Tree {
+	if t == nil {
+		return new(plan.Tree)
+	}
+	return t
+}
+
+// twice gives each explorer the first one's tree and half of the effort, and leaves the better result with the first.
+func (s *Solver) twice(ctx context.Context, h search, improve func(*explorer, context.Context, *search, uint64) error) error {
+	first, second := &s.explorers[0], &s.explorers[1]
+	second.tree, second.spare = orNew(second.tree), orNew(second.spare)
+	second.tree.Copy(first.tree)
+	h.part /= 2
 	var faults [2]error
 	parallel.Each(s.Threads, len(faults), func(_, i int) {
-		own := opt
-		own.Seed = 2*opt.Seed + uint64(i)
-		faults[i] = s.explorers[i].improve(ctx, s.m, c, own, cells, 0.5)
+		faults[i] = improve(&s.explorers[i], ctx, &h, 2*h.options.Seed+uint64(i))
 	})
-	if first, second := &s.explorers[0], &s.explorers[1]; second.tree.Cost() < first.tree.Cost() {
-		first.tree, second.tree = second.tree, first.tree
-	}
+	first.keepCheaper(&second.tree)
 	return cmp.Or(faults[:]...)
 }
 
-func (x *explorer) start(c *compiled, order, known, stages []int) {
-	if x.tree == nil {
-		x.tree = new(plan.Tree)
-	}
-	if x.tree.Build(c.free, c.scopes, order, stages); known != nil {
-		x.try(c, known, stages)
+func (x *explorer) keepCheaper(other **plan.Tree) {
+	if (*other).Cost() < x.tree.Cost() {
+		x.tree, *other = *other, x.tree
 	}
 }
 
-// improve spends a part of the effort that the run is worth. The cells are those of the first order.
-func (x *explorer) improve(ctx context.Context, m *Model, c *compiled, opt graph.Options, cells, part float64) error {
-	if work, _, _ := x.tree.Size(); work > c.maxWork(m) {
-		part /= 3 // the query will probably be refused, and should be soon
+// glance makes the easy rotations, which often save most of a tree's cost.
+func (h *search) glance(ctx context.Context, t *plan.Tree) {
+	t.Improve(ctx, func(cost float64) float64 {
+		return min(glanceTime*float64(t.Leaves), RotationBudget(h.timeOf(cost)))
+	}, h.options.Seed)
+}
+
+// reorder looks for a better order, if the run is long enough to pay for that.
+func (x *explorer) reorder(ctx context.Context, h *search, seed uint64) error {
+	opt := h.options
+	if opt.Seed = seed; !OrderEffort(&opt, h.timeOf(x.tree.Cost()), h.cells, h.part, len(h.scopes)) {
+		return nil
 	}
-	if OrderEffort(&opt, c.timeOn(x.tree), cells, part, len(c.scopes)) {
-		order, _, err := x.searcher.Order(ctx, c.free, c.scopes, opt)
-		if err != nil {
-			return err
-		}
-		x.try(c, order, opt.Stages)
+	order, cells, err := x.searcher.Order(ctx, h.free, h.scopes, opt)
+	if err == nil && cells < h.cells {
+		x.spare.Build(h.free, h.scopes, order, opt.Stages)
+		h.glance(ctx, x.spare)
+		x.keepCheaper(&x.spare)
 	}
-	budget := searchBudget(c.timeOn(x.tree))
-	if c.resident || c.batch {
-		budget = max(budget, min(residentRuns*budget, 1e6))
-	}
-	if work, _, _ := x.tree.Size(); work < 1e3*c.maxWork(m) {
-		x.tree.Improve(ctx, part*rotations(budget), opt.Seed)
+	return err
+}
+
+func (x *explorer) rotate(ctx context.Context, h *search, seed uint64) error {
+	if work, _, _ := x.tree.Size(); work < 1e3*h.maxWork(h.model) {
+		x.tree.Improve(ctx, func(cost float64) float64 {
+			budget := RotationBudget(h.timeOf(cost))
+			if h.resident || h.batch {
+				budget = max(budget, min(residentRuns*budget, 1e6))
+			}
+			return h.part * budget
+		}, seed)
 	}
 	return ctx.Err()
-}
-
-// try replaces the tree with that of the order, if it is cheaper.
-func (x *explorer) try(c *compiled, order, stages []int) {
-	if x.spare == nil {
-		x.spare = new(plan.Tree)
-	}
-	if x.spare.Build(c.free, c.scopes, order, stages); x.spare.Cost() < x.tree.Cost() {
-		x.tree, x.spare = x.spare, x.tree
-	}
 }

@@ -13,6 +13,8 @@ import (
 type residents struct {
 	// Evidence often lies only on childless variables, which needs fewer steps.
 	onChildless, anywhere resident
+	// crowded says that one needed a cutset, and so cannot serve all evidence.
+	crowded bool
 }
 
 type resident struct {
@@ -22,7 +24,7 @@ type resident struct {
 }
 
 func (s *Solver) isResident(ctx context.Context) (bool, error) {
-	if s.Method != Auto && s.Method != ShaferShenoy || s.m.FewQueries {
+	if s.Method != Auto && s.Method != ShaferShenoy || s.m.FewQueries || s.resident.crowded {
 		return false, nil
 	}
 	b, err := s.m.findBase(ctx)
@@ -40,6 +42,9 @@ func (s *Solver) residentMarginals(ctx context.Context, e *Evidence, targets []i
 	if !r.valid {
 		if err := s.settle(ctx, r, e); err != nil {
 			return program.Number{}, err
+		}
+		if s.resident.crowded {
+			return s.Marginals(ctx, e, targets, out)
 		}
 	}
 	if r.all != (targets == nil) || !slices.Equal(r.targets, targets) {
@@ -73,8 +78,10 @@ func (s *Solver) settle(ctx context.Context, r *resident, e *Evidence) error {
 	if err := s.compile(ctx, &r.compiled); err != nil {
 		return err
 	}
-	r.loadWhole(m, e)
-	r.all = true
+	if s.resident.crowded = len(r.cutset) > 0; !s.resident.crowded {
+		r.loadWhole(m, e)
+		r.all = true
+	}
 	return nil
 }
 

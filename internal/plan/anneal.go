@@ -3,124 +3,118 @@ package plan
 import (
 	"context"
 	"math"
-	"math/rand/v2"
+	"slices"
+
+	"github.com/juncture/juncture/internal/anneal"
+	"github.com/juncture/juncture/internal/slab"
 )
 
-// This file improves a tree by rotations: ((a b) c) becomes ((a c) b). A rotation
-// changes one node's scope and two nodes' work, so it is judged in a few dozen
-// steps, and on the true cost of the program, which an elimination order only
-// approximates.
+// This file improves a tree by simulated annealing. It works in rounds: each cuts
+// the heavy part of the tree into regions, and rotates within them at one temperature.
 
-// Temperatures are in the logarithm of the cost of the two nodes that a rotation touches.
-const hot, cold = 0.2, 0.03
+// Temperatures are shares of the cost of the two nodes that a rotation touches.
+const hot, cold = 0.5, 0.08
 
-// heavyShare sets how much of the total a node must cost to be worth rotating.
-const heavyShare = 0.02
+const (
+	heavyShare   = 0.02 // sets how much of the total a node must cost to be worth rotating
+	fewestSweeps = 8    // of a round; fewer would not pay for setting up its regions
+	mostRounds   = 32
+	warmFrom     = 20 // sweeps; a shorter search cannot afford to get worse first
+)
 
-// Improve tries about the given number of rotations, and leaves the tree no worse.
-// It stops early if ctx ends.
-func (t *Tree) Improve(ctx context.Context, rotations float64, seed uint64) {
-	before := t.Cost()
-	if rotations < 1 || math.IsInf(before, 0) {
+// What the search costs, in nanoseconds.
+const (
+	rotationTime = 14
+	loadTime     = 100 // for each node of a region
+	scanTime     = 8   // for each node of the tree, in every round
+)
+
+// An improver is the memory of [Tree.Improve].
+type improver struct {
+	saved  []Node
+	owned  []bool   // by node: its scope is no longer that of the saved node
+	inner  []int32  // the nodes that may trade a child with a heavy parent
+	keys   []uint64 // the same, in the order of joining
+	group  []int32  // by node: a union-find forest, whose roots are the tops of regions
+	width  []int32  // by top: the variables in its region
+	region region
+}
+
+// Improve leaves the tree no worse, and usually far better. The budget says how many nanoseconds a
+// tree of some cost is worth, so the search shortens as it succeeds. Time is counted in steps, and
+// never read from the clock. It stops early if ctx ends.
+func (t *Tree) Improve(ctx context.Context, budget func(cost float64) float64, seed uint64) {
+	m, before := &t.improver, t.Cost()
+	if budget(before) < 2*scanTime*float64(len(t.Nodes)) || math.IsInf(before, 0) {
 		return
 	}
-	t.walk, t.saved = t.walk[:0], append(t.saved[:0], t.Nodes...)
-	// Rotations write scopes in place, so each node first gets a copy of its own.
-	for i := t.Leaves; i < len(t.Nodes); i++ {
-		t.Nodes[i].Scope = t.roomy(t.Nodes[i].Scope)
-	}
-	var rng rand.PCG
-	rng.Seed(seed, 1)
-	for left := rotations; left > 0 && ctx.Err() == nil; {
-		// Only nodes that matter to the total are worth the time.
-		floor, heavy := heavyShare*t.Cost()/math.Sqrt(float64(len(t.Nodes))), t.stack[:0]
+	t.walk, m.saved, m.owned = t.walk[:0], append(m.saved[:0], t.Nodes...), slab.Zeroed(m.owned, len(t.Nodes))
+	rng, cost := anneal.Random(seed), before
+	for spent := 0.0; spent < budget(cost) && ctx.Err() == nil; cost = t.Cost() {
+		floor := heavyShare * cost / math.Sqrt(float64(len(t.Nodes)))
+		if !t.findRegions(floor, &rng) {
+			break
+		}
+		left, all := 1-spent/budget(cost), budget(cost)/(rotationTime*float64(len(m.inner)))
+		sweeps, heat := max(min(fewestSweeps, left*all), all/mostRounds, 1), 0.0
+		if spent == 0 {
+			sweeps = min(sweeps, 2*fewestSweeps) // the budget is about to shrink
+		} else if all > warmFrom && left*all > sweeps {
+			heat = cold * math.Pow(hot/cold, left)
+		}
 		for i := t.Leaves; i < len(t.Nodes); i++ {
-			if n := &t.Nodes[i]; n.Right != None && n.cost() >= floor {
-				heavy = append(heavy, int32(i))
+			if m.group[i] == int32(i) && m.width[i] <= anneal.Limit {
+				m.region.load(t, int32(i))
+				m.region.rotate(int(sweeps), heat, &rng)
+				m.region.store(t)
 			}
 		}
-		t.stack = heavy
-		// A short search cannot afford to get worse first.
-		heat := 0.0
-		if sweeps := rotations / float64(len(heavy)+1); sweeps > 30 && left > rotations/10 {
-			heat = cold * math.Pow(hot/cold, left/rotations)
-		}
-		sweeps := 1 + len(t.Nodes)/(8*len(heavy)+1)
-		for range sweeps {
-			for _, node := range heavy {
-				t.tryRotation(node, rng.Uint64(), heat)
-			}
-		}
-		left -= float64(sweeps * (len(heavy) + 1))
+		spent += float64(len(m.inner))*(loadTime+rotationTime*sweeps) + scanTime*float64(len(t.Nodes))
 	}
-	if t.Cost() > before {
-		copy(t.Nodes, t.saved)
+	if cost > before {
+		copy(t.Nodes, m.saved)
 	}
 }
 
-func (t *Tree) roomy(scope []int) []int {
-	return append(t.scopes.Take(len(scope) + 4)[:0], scope...)
-}
-
-// rotatable reports whether the inner node may trade a child with its parent.
-func (t *Tree) rotatable(inner int32, stage int32) bool {
-	return t.Nodes[inner].Right != None && t.Nodes[inner].Stage == stage
-}
-
-// tryRotation draws one of the four rotations at the top node, and makes it by the Metropolis rule.
-func (t *Tree) tryRotation(top int32, random uint64, heat float64) {
-	p := &t.Nodes[top]
-	inner, outer := &p.Left, &p.Right
-	if random&1 == 0 {
-		inner, outer = outer, inner
-	}
-	if !t.rotatable(*inner, p.Stage) {
-		if inner, outer = outer, inner; !t.rotatable(*inner, p.Stage) {
-			return
+// findRegions joins heavy nodes to their children for as long as a region's variables
+// fit in a set. Large tables go first, so the cuts fall on small ones.
+func (t *Tree) findRegions(floor float64, rng *anneal.Random) (found bool) {
+	m := &t.improver
+	m.inner, m.group, m.width = m.inner[:0], slab.Filled(m.group, len(t.Nodes), None), slab.Zeroed(m.width, len(t.Nodes))
+	for i := t.Leaves; i < len(t.Nodes); i++ {
+		n := &t.Nodes[i]
+		if n.Right == None || n.Parent == None {
+			continue
+		}
+		if top := &t.Nodes[n.Parent]; top.Right != None && top.Stage == n.Stage && top.cost()+n.cost() >= floor {
+			m.inner = append(m.inner, int32(i))
 		}
 	}
-	n := &t.Nodes[*inner]
-	stays, rises := &n.Left, &n.Right
-	if random&2 == 0 {
-		stays, rises = rises, stays
+	// Chance moves the cuts from round to round.
+	m.keys = m.keys[:0]
+	for _, node := range m.inner {
+		m.keys = append(m.keys, uint64(1100-anneal.RoughLog2(t.Nodes[node].Cells)+2*rng.Float())<<48|rng.Next()>>48<<32|uint64(node))
 	}
-	a, b, c := &t.Nodes[*stays], &t.Nodes[*rises], &t.Nodes[*outer]
-
-	// The new inner node keeps those of a's and c's variables that b or the top has.
-	const inB, inTop, inA = 1, 2, 4
-	t.flag(b.Scope, inB)
-	t.flag(p.Scope, inTop)
-	scope, work, cells, topWork := t.scratch[:0], 1.0, 1.0, b.Cells
-	for _, part := range [...][]int{a.Scope, c.Scope} {
-		for _, v := range part {
-			mark := t.mark[v]
-			if mark&inA != 0 {
-				continue
-			}
-			size := float64(t.sizes[v])
-			t.mark[v], work = mark|inA, work*size
-			if mark != 0 {
-				scope, cells = append(scope, v), cells*size
-			}
-			if mark == inTop {
-				topWork *= size
-			}
+	slices.Sort(m.keys)
+	for _, key := range m.keys {
+		node := int32(key)
+		low, high := t.regionOf(node), t.regionOf(t.Nodes[node].Parent)
+		if width := m.width[low] + m.width[high] - int32(len(t.Nodes[node].Scope)); width <= anneal.Limit {
+			m.group[low], m.width[high], found = high, width, true
 		}
 	}
-	t.scratch = scope
-	t.unflag(a.Scope)
-	t.unflag(b.Scope)
-	t.unflag(c.Scope)
+	return found
+}
 
-	before, after := n.cost()+p.Work, work+cellCost*cells+topWork
-	if after > before && (after > before*(1+32*heat) ||
-		math.Log(after/before) > -heat*math.Log(float64(random>>11+1)/(1<<53))) {
-		return
+// regionOf returns the top of the node's region.
+func (t *Tree) regionOf(node int32) int32 {
+	m := &t.improver
+	if m.group[node] == None {
+		m.group[node], m.width[node] = node, int32(len(t.union(&t.Nodes[node])))
 	}
-	if len(scope) > cap(n.Scope) {
-		n.Scope = t.roomy(scope)
+	for m.group[node] != node {
+		m.group[node] = m.group[m.group[node]]
+		node = m.group[node]
 	}
-	n.Scope, n.Cells, n.Work, p.Work = append(n.Scope[:0], scope...), cells, work, topWork
-	b.Parent, c.Parent = top, *inner
-	*rises, *outer = *outer, *rises
+	return node
 }

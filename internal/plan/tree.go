@@ -36,20 +36,20 @@ type Tree struct {
 	Leaves int
 	Roots  []int32
 
-	sizes   []int
-	stages  []int
-	holders []int32 // by variable: the unjoined nodes that have it
-	rank    []int32 // by variable: its place in the order
-	mark    []uint8 // by variable; zero between uses
-	first   []int32 // by rank: a node that waits for that variable
-	next    []int32 // by node: the next that waits for the same variable
-	bucket  []int32
-	scratch []int
-	scopes  slab.Slab[int]
-	walk    []int32
-	stack   []int32
-	saved   []Node
-	shares  []share
+	sizes    []int
+	stages   []int
+	holders  []int32 // by variable: the unjoined nodes that have it
+	rank     []int32 // by variable: its place in the order
+	mark     []uint8 // by variable; zero between uses
+	first    []int32 // by rank: a node that waits for that variable
+	next     []int32 // by node: the next that waits for the same variable
+	bucket   []int32
+	scratch  []int
+	scopes   slab.Slab[int]
+	walk     []int32
+	stack    []int32
+	improver improver
+	shares   []share
 }
 
 // Build joins leaves with the given scopes, removing the variables in the given
@@ -84,6 +84,16 @@ func (t *Tree) Build(sizes []int, scopes [][]int, order, stages []int) {
 		if len(t.bucket) > 0 {
 			t.enqueue(t.joinBucket())
 		}
+	}
+}
+
+// Copy makes t the same tree as other, in t's own memory.
+func (t *Tree) Copy(other *Tree) {
+	t.sizes, t.stages, t.Leaves, t.mark = other.sizes, other.stages, other.Leaves, slab.Zeroed(t.mark, len(other.sizes))
+	t.Nodes, t.Roots, t.walk = append(t.Nodes[:0], other.Nodes...), append(t.Roots[:0], other.Roots...), t.walk[:0]
+	t.scopes.Reset()
+	for i := t.Leaves; i < len(t.Nodes); i++ {
+		t.Nodes[i].Scope = t.scopes.Copy(t.Nodes[i].Scope)
 	}
 }
 
@@ -247,7 +257,7 @@ func (t *Tree) Order() []int {
 }
 
 // cellCost is the time to write a cell and read it back, in multiply-adds.
-const cellCost = 5
+const cellCost = 10
 
 func (n *Node) cost() float64 { return n.Work + cellCost*n.Cells }
 

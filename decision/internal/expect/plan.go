@@ -71,7 +71,8 @@ type input struct {
 // Times, in nanoseconds, that decide how hard to look for a good tree.
 const (
 	nanosPerWork = 0.25
-	leafTime     = 1500 // to plan one leaf
+	nanosPerCost = 2 * engine.NanosPerCost // utilities take a sweep of their own
+	leafTime     = 1500                    // to plan one leaf
 )
 
 // hopeless is how far over the limit a first tree may be, and still be worth improving.
@@ -113,7 +114,7 @@ func (p *Planner) triangulate(ctx context.Context, j *job, opt graph.Options) er
 	return nil
 }
 
-func (j *job) runTime() float64 { return j.tree.Cost() * nanosPerWork }
+func (j *job) runTime() float64 { return j.tree.Cost() * nanosPerCost }
 
 // finish improves j's tree, with an effort in proportion to what it can save, and compiles it.
 func (p *Planner) finish(ctx context.Context, j *job) error {
@@ -125,7 +126,7 @@ func (p *Planner) finish(ctx context.Context, j *job) error {
 			return err
 		}
 	}
-	j.tree.Improve(ctx, engine.Rotations(j.runTime()), p.Seed)
+	j.tree.Improve(ctx, func(cost float64) float64 { return engine.RotationBudget(cost * nanosPerCost) }, p.Seed)
 	work, _, largest := j.tree.Size()
 	if err := (Cost{work, 8 * largest}).Within(Cost{p.Limit.Work, min(p.Limit.Bytes, 4*program.MaxCells)}); err != nil {
 		return err
