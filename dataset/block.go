@@ -7,6 +7,8 @@ import (
 	"math/bits"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/juncture/juncture/internal/cell"
 )
 
 // A Block is a run of rows, held by column. The zero value is ready for [Reader.Read].
@@ -24,7 +26,17 @@ type Block struct {
 type Column struct {
 	Values []string // in order of first appearance; "" is an empty cell
 	Codes  []int32  // one for each row
+	// Decimal is the decimal mark that the start of the file shows, or 0.
+	Decimal byte
 }
+
+// ErrNotNumeric reports a column that holds something other than numbers.
+var ErrNotNumeric = cell.ErrNotNumeric
+
+// Numbers returns the number that each of the column's Values stands for, or [ErrNotNumeric].
+// The column as a whole decides between a decimal point and a decimal comma, and failing that
+// the rest of the table. If neither can, as when all numbers are like 1,250, that is another error.
+func (c *Column) Numbers() ([]float64, error) { return cell.Numbers(c.Values, c.Decimal) }
 
 // Cell returns the text of the cell in a row, which is empty if its code is [Missing].
 func (c *Column) Cell(row int) string {
@@ -97,10 +109,10 @@ func (b *Block) code(cells [][]byte) error {
 }
 
 // finish turns the dictionaries into columns.
-func (b *Block) finish() {
+func (b *Block) finish(decimal byte) {
 	b.Columns = b.Columns[:0]
 	for c := range b.dictionaries {
-		b.Columns = append(b.Columns, b.dictionaries[c].column())
+		b.Columns = append(b.Columns, b.dictionaries[c].column(decimal))
 	}
 }
 
@@ -187,11 +199,11 @@ func (d *dictionary) resize(size int) {
 }
 
 // column returns the cells so far. Its slices are reused after a reset, but not its strings.
-func (d *dictionary) column() Column {
+func (d *dictionary) column(decimal byte) Column {
 	text := string(d.text)
 	d.values = d.values[:0]
 	for i, end := range d.ends[1:] {
 		d.values = append(d.values, text[d.ends[i]:end])
 	}
-	return Column{Values: d.values, Codes: d.codes}
+	return Column{Values: d.values, Codes: d.codes, Decimal: decimal}
 }

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/juncture/juncture/dataset/internal/header"
+	"github.com/juncture/juncture/internal/cell"
 	"github.com/juncture/juncture/internal/lines"
 )
 
@@ -17,8 +18,14 @@ var errNotUTF8 = errors.New(`the text is not UTF-8: save it as that (in Excel, "
 // delimited reads CSV and TSV.
 type delimited struct {
 	layout
-	lines  *lines.Reader
-	joined []byte // a record of several lines
+	lines   *lines.Reader
+	joined  []byte // a record of several lines
+	decimal byte
+
+	totals header.Totals
+	// A row that looks like sums waits here until another shows that it is a case.
+	suspect     []byte
+	suspectLine int
 
 	empty header.EmptyRows
 	// Empty rows that are cases wait here until a filled row shows that they are inside the table.
@@ -27,7 +34,7 @@ type delimited struct {
 	heldLine             int
 }
 
-func openDelimited(text *lines.Reader, want expectation) (rowReader, int, error) {
+func openDelimited(text *lines.Reader, want expectation) (*delimited, int, error) {
 	sample := text.Sample(header.SampleRows, want.inLine)
 	found, err := findLayout(sample, want)
 	if err != nil {
@@ -43,7 +50,12 @@ func openDelimited(text *lines.Reader, want expectation) (rowReader, int, error)
 			return nil, text.Number() + 1, err
 		}
 	}
-	return &delimited{layout: found, lines: text, empty: header.EmptyRows{AreCases: want.KeepsEmptyRows(found.Names)}}, 0, nil
+	d := &delimited{layout: found, lines: text, decimal: cell.DecimalMark(found.body)}
+	if d.body = nil; d.decimal == d.separator { // where commas part the fields, 1,2 in quotes is as likely a list
+		d.decimal = 0
+	}
+	d.empty.AreCases, d.totals.Expected = want.KeepsEmptyRows(found.Names), want.MayEndInTotals()
+	return d, 0, nil
 }
 
 func (d *delimited) Columns() []string { return d.Names }
@@ -53,7 +65,7 @@ func (d *delimited) Notes() []string {
 	if d.Row > 0 {
 		notes = append(notes, header.Note(d.firstLine))
 	}
-	return append(notes, d.empty.Notes()...)
+	return slices.Concat(notes, d.empty.Notes(), d.totals.Notes())
 }
 
 func (d *delimited) next(b *Block) (int, error) {
@@ -61,11 +73,14 @@ func (d *delimited) next(b *Block) (int, error) {
 		record, line, err := d.record(len(b.Lines) == 0)
 		if errors.Is(err, io.EOF) {
 			d.empty.Skip(d.waiting)
+			d.totals.Skip(d.suspectLine)
 		}
 		if err != nil {
 			return line, err
 		}
 		switch blank, empty := d.emptiness(record); {
+		case !empty && d.totals.Suspect(d.cellsIfTotal(record)):
+			d.suspect, d.suspectLine = bytes.Clone(record), line
 		case !empty:
 			d.held, d.heldLine = record, line
 		case !d.empty.AreCases, blank && len(d.Names) > 1:
@@ -76,6 +91,11 @@ func (d *delimited) next(b *Block) (int, error) {
 			d.waiting++
 		}
 	}
+	if d.suspect != nil && (d.waiting == 0 || d.suspectLine <= d.waitingLine) {
+		b.add(d.suspect, d.suspectLine, len(d.Names))
+		d.suspect, d.suspectLine, d.waitingLine = nil, 0, max(d.waitingLine, d.suspectLine+1)
+		return 0, nil
+	}
 	if d.waiting > 0 && d.empty.Keep(d.waitingLine) {
 		b.add(nil, d.waitingLine, len(d.Names))
 		d.waiting, d.waitingLine = d.waiting-1, d.waitingLine+1
@@ -84,6 +104,23 @@ func (d *delimited) next(b *Block) (int, error) {
 	b.add(d.held, d.heldLine, len(d.Names))
 	d.held = nil
 	return 0, nil
+}
+
+// cellsIfTotal splits a record only if its first filled cell may be a word such as "Total".
+func (d *delimited) cellsIfTotal(record []byte) [][]byte {
+	start := 0
+	for start < len(record) && (record[start] == d.separator || record[start] == '"' || record[start] == ' ') {
+		start++
+	}
+	if !d.totals.Expected || len(record)-start < 3 {
+		return nil
+	}
+	switch string([]byte{record[start] | ' ', record[start+1] | ' ', record[start+2] | ' '}) {
+	case "tot", "gra", "sum":
+		cells, _ := d.split(nil, bytes.Clone(record)) // a fault is reported when the row is decoded
+		return cells
+	}
+	return nil
 }
 
 // record returns the next record, valid until the next call, and its first line.

@@ -67,13 +67,16 @@ type Request struct {
 	// Known tells whether a column of some name is expected.
 	Known func(name string) bool
 
-	byPosition bool
+	byPosition, totalIsState bool
 }
 
 // KeepsEmptyRows reports whether an empty row is a case, inside a table with these columns.
 func (r Request) KeepsEmptyRows(columns []string) bool {
 	return r.byPosition && !slices.ContainsFunc(columns, func(name string) bool { return !r.Known(name) })
 }
+
+// MayEndInTotals reports whether a last row that starts with a word such as "Total" can be one of sums.
+func (r Request) MayEndInTotals() bool { return !r.totalIsState }
 
 // A Source yields the rows of a file for a [Codec]. It may also have the method of [Reader.Types].
 type Source interface {

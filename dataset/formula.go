@@ -1,6 +1,10 @@
 package dataset
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/juncture/juncture/internal/cell"
+)
 
 // guard is the mark before a cell that makes a spreadsheet take it as text.
 const guard = '\''
@@ -17,7 +21,7 @@ func looksLikeFormula(text string) bool {
 	case '=', '@':
 		return true
 	case '+', '-':
-		return strings.Trim(text, "+-/") != "" && len(readings(text)) == 0
+		return strings.Trim(text, "+-/") != "" && !cell.IsNumber(text)
 	}
 	return false
 }

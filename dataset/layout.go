@@ -30,6 +30,9 @@ func expectModel(n *model.Network) expectation {
 		return expectColumns(nil)
 	}
 	want := expectColumns(variableNames(n))
+	want.totalIsState = slices.ContainsFunc(n.Variables, func(v model.Variable) bool {
+		return slices.ContainsFunc(v.States, func(state string) bool { return header.IsTotal([]byte(state)) })
+	})
 	padded := func(name string) bool { return name != strings.TrimSpace(name) }
 	want.keepPadding = slices.ContainsFunc(n.Variables, func(v model.Variable) bool {
 		return padded(v.Name) || slices.ContainsFunc(v.States, padded)
@@ -47,9 +50,10 @@ func (e expectation) inLine(line []byte) bool {
 type layout struct {
 	dialect
 	header.Header
-	firstLine, lastLine int // of the header
-	mostFields          int // in a row, counting empty ones after the last column
-	regular             int // how many lines of the sample are in rows as long as the header
+	firstLine, lastLine int        // of the header
+	mostFields          int        // in a row, counting empty ones after the last column
+	regular             int        // how many lines of the sample are in rows as long as the header
+	body                [][][]byte // the sample's rows below the header
 	fault               error
 }
 
@@ -111,7 +115,7 @@ func tryLayout(sample [][]byte, d dialect, known func(string) bool) layout {
 			l.regular += span[1] - span[0] + 1
 		}
 	}
-	l.fault = l.Check(rows)
+	l.body, l.fault = body, l.Check(rows)
 	if names := strings.Join(l.Names, ""); !utf8.ValidString(names) || strings.ContainsRune(names, 0) {
 		l.fault = errNotUTF8
 	}

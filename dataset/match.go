@@ -1,11 +1,13 @@
 package dataset
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/juncture/juncture/internal/cell"
 	"github.com/juncture/juncture/model"
 )
 
@@ -131,72 +133,90 @@ func (m *Matcher) IsMissing(cell string) bool {
 }
 
 // State returns the state of variable v that a cell stands for, or [Missing].
-func (m *Matcher) State(v int, cell string) (int, error) {
+func (m *Matcher) State(v int, text string) (int, error) { return m.state(v, text, 0) }
+
+func (m *Matcher) state(v int, text string, decimal byte) (int, error) {
 	variable := &m.network.Variables[v]
 	if len(variable.States) <= 16 { // quicker than an index
-		if state := slices.Index(variable.States, cell); state >= 0 {
+		if state := slices.Index(variable.States, text); state >= 0 {
 			return state, nil
 		}
 	}
-	if m.states[v] == nil {
-		m.states[v] = &nameIndex{names: variable.States, tiers: stateTiers}
-	}
-	index, token := m.states[v], strings.TrimSpace(cell)
+	index, token := m.index(v), strings.TrimSpace(text)
 	if token == "" || slices.Contains(m.missing, token) && len(index.findIn(1, token)) == 0 {
 		return Missing, nil
 	}
-	if len(variable.Cuts) > 0 && len(index.findIn(2, cell)) == 0 {
-		if state, err := bin(variable, token); state != Missing || err != nil {
-			return state, err
+	if len(variable.Cuts) > 0 && len(index.findIn(2, text)) == 0 {
+		if bins, err := cell.Bins([]string{token}, decimal, variable.Cuts, variable.States); err == nil {
+			return int(bins[0]), nil
+		} else if errors.Is(err, cell.ErrAmbiguous) {
+			return Missing, err
 		}
 	}
-	switch matches := index.find(cell); {
+	switch matches := index.find(text); {
 	case len(matches) == 1:
 		return matches[0], nil
 	case len(matches) > 1:
-		return Missing, fmt.Errorf("%q could be the state %s of %q: spell it exactly", cell, index.list(matches), variable.Name)
+		return Missing, fmt.Errorf("%q could be the state %s of %q: spell it exactly", text, index.list(matches), variable.Name)
 	case slices.ContainsFunc(m.missing, func(t string) bool { return strings.EqualFold(t, token) }):
 		return Missing, nil
 	}
-	_, err := variable.State(cell)
-	return Missing, err
+	return Missing, &model.NameError{Name: text, StateOf: variable.Name, Nearest: model.Nearest(text, variable.States, 8)}
 }
 
-// bin returns the state that holds a number, or [Missing] if the text is none.
-func bin(variable *model.Variable, text string) (int, error) {
-	numbers := readings(text)
-	if plain, ok := parseNumber(text, '.', 0); ok {
-		numbers = []float64{plain}
+func (m *Matcher) index(v int) *nameIndex {
+	if m.states[v] == nil {
+		m.states[v] = &nameIndex{names: m.network.Variables[v].States, tiers: stateTiers}
 	}
-	state := Missing
-	for _, x := range numbers {
-		s := variable.Bin(x)
-		if state != Missing && s != state {
-			return Missing, ambiguousNumber(text)
+	return m.states[v]
+}
+
+// Recode returns the state of variable v that each of a column's Values stands for, valid until the next call.
+// After an error, it has those before the value at fault.
+func (m *Matcher) Recode(column *Column, v int) ([]int32, error) {
+	m.stateOf = m.stateOf[:0]
+	bins := m.bins(column, v)
+	for _, value := range column.Values {
+		if bins != nil && !m.IsMissing(value) {
+			m.stateOf, bins = append(m.stateOf, bins[0]), bins[1:]
+			continue
 		}
-		state = s
+		state, err := m.state(v, value, column.Decimal)
+		if err != nil {
+			return m.stateOf, err
+		}
+		m.stateOf = append(m.stateOf, int32(state))
 	}
-	return state, nil
+	return m.stateOf, nil
+}
+
+// bins reads all the numbers of a column at once, since together they tell their style.
+// It returns nil if they must be matched one by one.
+func (m *Matcher) bins(column *Column, v int) []int32 {
+	variable := &m.network.Variables[v]
+	if len(variable.Cuts) == 0 || slices.ContainsFunc(variable.States, cell.IsNumber) {
+		return nil
+	}
+	bins, _ := cell.Bins(slices.DeleteFunc(slices.Clone(column.Values), m.IsMissing), column.Decimal, variable.Cuts, variable.States)
+	return bins
 }
 
 // States reads column c of a block as states of variable v, and stores that of row i in
 // states[i*stride]. Its error is a [*model.SourceError] for [Reader.Fault] to complete.
 func (m *Matcher) States(states []int32, stride int, b *Block, c, v int) error {
 	column := &b.Columns[c]
-	m.stateOf = m.stateOf[:0]
-	for code, value := range column.Values {
-		state, err := m.State(v, value)
-		if err != nil {
-			line := b.Lines[slices.Index(column.Codes, int32(code))]
-			return &model.SourceError{Line: line, Err: fmt.Errorf("column %d: %w", c+1, err)}
-		}
+	stateOf, err := m.Recode(column, v)
+	if err != nil {
+		line := b.Lines[slices.Index(column.Codes, int32(len(stateOf)))]
+		return &model.SourceError{Line: line, Err: fmt.Errorf("column %d: %w", c+1, err)}
+	}
+	for code, state := range stateOf {
 		if state == Missing {
-			m.Gaps[strings.TrimSpace(value)] += count(column.Codes, int32(code))
+			m.Gaps[strings.TrimSpace(column.Values[code])] += count(column.Codes, int32(code))
 		}
-		m.stateOf = append(m.stateOf, int32(state))
 	}
 	for row, code := range column.Codes {
-		states[row*stride] = m.stateOf[code]
+		states[row*stride] = stateOf[code]
 	}
 	return nil
 }

@@ -54,6 +54,11 @@ func TestCellsMatchStates(t *testing.T) {
 		{3, "18", 1, ""},
 		{3, "Old", 2, ""},
 		{3, "1,250", 0, "decimals or thousands"},
+		{3, "$20", 1, ""},
+		{3, "20 kg", 0, "has no state"},
+		{3, "45%", 0, "fractions or percentages"},
+		{3, "2024-01-31", 0, "has no state"},
+		{2, "50%", 0, ""},
 		{3, "Inf", 0, "has no state"},
 	} {
 		state, err := dataset.NewMatcher(named, nil).State(tc.v, tc.cell)
@@ -83,6 +88,40 @@ func TestAColumnSettlesItsDecimalMark(t *testing.T) {
 		column := dataset.Column{Values: strings.Split(values, "|")}
 		if got, err := column.Numbers(); !slices.Equal(got, want) || (err == nil) != (want != nil) {
 			t.Errorf("%s: got %v, %v", values, got, err)
+		}
+	}
+}
+
+func TestOtherColumnsSettleADecimalMark(t *testing.T) {
+	for _, text := range []string{"a;b\n1.250;0,5\n", "a,b\n\"1,250\",0.5\n"} {
+		table, err := readAll(t.Context(), text, nil, 0)
+		must(t, err)
+		if got, err := table.Columns[0].Numbers(); !slices.Equal(got, []float64{1250}) {
+			t.Errorf("%q: got %v, %v", text, got, err)
+		}
+	}
+}
+
+func TestOnlyALastRowOfSumsIsSkipped(t *testing.T) {
+	for text, want := range map[string][]int{
+		"a,n\nx,1\ny,2\nTotal,3\n\n":        {2, 3},
+		"a,n\nx,1\ny,2\n\n\"SUM:\",$3":      {2, 3},
+		"a,n\nx,1\ny,2\nTotal,3\n\nx,4\n":   {2, 3, 4, 6},
+		"a,n\nTotal,1\ny,2\nx,2\nTotal,3\n": {2, 3, 4, 5},
+		"a,n\nx,1\ny,2\nTotal,left\n":       {2, 3, 4},
+	} {
+		if table, err := readAll(t.Context(), text, nil, 0); err != nil || !slices.Equal(table.Lines, want) {
+			t.Errorf("%q: got %v, %v", text, table, err)
+		}
+	}
+}
+
+func TestNAAmongCodesIsPointedOut(t *testing.T) {
+	for text, notes := range map[string]int{"a,b\nEU,x\nNA,y\n": 1, "a,b\nEU,NA\nNA,y\n": 0} {
+		r, err := dataset.NewReader(strings.NewReader(text), "a.csv", dataset.Options{})
+		must(t, err)
+		if _, err := dataset.ReadAll(t.Context(), r, nil, 0); err != nil || len(r.Notes()) != notes {
+			t.Errorf("%q: got %q, %v", text, r.Notes(), err)
 		}
 	}
 }

@@ -6,8 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/juncture/juncture/internal/cell"
 	"github.com/juncture/juncture/model"
 )
 
@@ -16,7 +15,7 @@ type tier func(text string) (keys []string)
 
 var (
 	columnTiers = []tier{verbatim, unpadded, folded, runTogether}
-	stateTiers  = []tier{verbatim, unpadded, folded, numeric}
+	stateTiers  = []tier{verbatim, unpadded, folded, stored, numeric}
 )
 
 // A nameIndex finds names by the strictest tier that matches any. Each tier is indexed when first needed.
@@ -64,7 +63,7 @@ func (x *nameIndex) list(matches []int) string {
 }
 
 func verbatim(text string) []string { return []string{text} }
-func unpadded(text string) []string { return []string{strings.TrimSpace(text)} }
+func unpadded(text string) []string { return []string{cell.Composed(text)} }
 
 // folded ignores letter case, the kind and number of spaces, and how accents are encoded.
 // It also drops the guard before a formula, which a cell has lost even if it is part of the name.
@@ -72,7 +71,7 @@ func folded(text string) []string {
 	if looksLikeFormula(text) {
 		text = strings.TrimLeft(text, string(guard))
 	}
-	return []string{strings.Join(strings.Fields(strings.ToLower(norm.NFC.String(text))), " ")}
+	return []string{cell.Folded(text)}
 }
 
 // runTogether also ignores the marks between words, so that "Visit Asia" finds visit_asia and VisitAsia.
@@ -91,16 +90,8 @@ func runTogether(text string) []string {
 	return []string{key.String()}
 }
 
-// numeric gives each number that the text can be read as, if a float64 tells it from its neighbours.
-func numeric(text string) []string {
-	var keys []string
-	for _, x := range readings(strings.TrimSpace(text)) {
-		if -1e15 < x && x < 1e15 {
-			keys = append(keys, strconv.FormatFloat(x+0, 'g', -1, 64)) // adding 0 turns -0 into 0
-		}
-	}
-	return keys
-}
+func stored(text string) []string  { return []string{cell.Stored(strings.TrimSpace(text))} }
+func numeric(text string) []string { return cell.Keys(strings.TrimSpace(text)) }
 
 func variableNames(n *model.Network) []string {
 	names := make([]string, len(n.Variables))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"sync/atomic"
 
 	"github.com/juncture/juncture/internal/lines"
@@ -33,13 +34,15 @@ type Options struct {
 
 // A Reader reads a table from start to end. Its errors are [*model.SourceError]s.
 type Reader struct {
-	file   string
-	format string
-	input  *input
-	closer io.Closer
-	rows   rowReader
-	err    error        // what ended the rows
-	taken  atomic.Int64 // rows
+	file    string
+	format  string
+	input   *input
+	closer  io.Closer
+	rows    rowReader
+	err     error // what ended the rows
+	decimal byte
+	notes   []string
+	taken   atomic.Int64 // rows
 }
 
 // A rowReader is the part of a Reader that depends on the format.
@@ -97,7 +100,10 @@ func newReader(source io.Reader, file string, opt Options, want expectation) (*R
 	line := 0
 	switch r.format {
 	case CSV, TSV:
-		r.rows, line, err = openDelimited(text(), want)
+		var rows *delimited
+		if rows, line, err = openDelimited(text(), want); err == nil {
+			r.rows, r.decimal = rows, rows.decimal
+		}
 	case JSONLines:
 		r.rows = newObjects(text())
 	case Buffers:
@@ -145,7 +151,7 @@ func (r *Reader) Types() []Type {
 }
 
 // Notes tell the user what has been passed over so far, such as titles and empty rows.
-func (r *Reader) Notes() []string { return r.rows.Notes() }
+func (r *Reader) Notes() []string { return slices.Concat(r.rows.Notes(), r.notes) }
 
 // Progress returns how many of the file's bytes have been read and their number or, if that is not known,
 // the rows so far and 0. Any goroutine may call it.
@@ -210,7 +216,7 @@ func (r *Reader) Decode(b *Block) error {
 	if line, err := r.rows.decode(b); err != nil {
 		return r.Fault(line, err)
 	}
-	b.finish()
+	b.finish(r.decimal)
 	return nil
 }
 

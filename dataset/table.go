@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -26,10 +27,12 @@ type Table struct {
 // 0 means half of the machine's memory.
 func ReadAll(ctx context.Context, r *Reader, missing []string, maxBytes int64) (*Table, error) {
 	maxBytes = memlimit.Bytes(maxBytes)
-	g := gatherer{table: Table{Gaps: map[string]int{}}, missing: missingTokens(missing)}
+	g := gatherer{table: Table{Gaps: map[string]int{}}, withNA: map[int]bool{}, missing: missingTokens(missing), usual: missing == nil}
 	for block := new(Block); ; {
 		if err := r.Read(block, 512); errors.Is(err, io.EOF) {
-			return g.finish(r.Columns()), nil
+			table := g.finish(r.Columns(), r.decimal)
+			r.notes = append(r.notes, g.notesOnNA()...)
+			return table, nil
 		} else if err != nil {
 			return nil, err
 		}
@@ -48,6 +51,8 @@ func ReadAll(ctx context.Context, r *Reader, missing []string, maxBytes int64) (
 type gatherer struct {
 	table        Table
 	missing      []string
+	usual        bool         // the tokens were not given
+	withNA       map[int]bool // the columns
 	dictionaries []dictionary
 	pieces       [][]piece // each column's codes, by block, so that they are copied only once
 	bytes        int64
@@ -101,11 +106,28 @@ func (g *gatherer) widen(columns int) {
 	}
 }
 
-// isGap takes nan, n/a and NULL for their tokens, but not Na, which is as likely to be a value.
+// isGap takes nan, n/a and NULL for the usual tokens, but not Nan or na, which are as likely to be values.
 func (g *gatherer) isGap(value string) bool {
 	return value == "" || slices.ContainsFunc(g.missing, func(token string) bool {
-		return token == value || len(token) > 2 && len(token) == len(value) && strings.EqualFold(token, value)
+		return token == value || g.usual && len(token) > 2 && len(token) == len(value) &&
+			(value == strings.ToLower(token) || value == strings.ToUpper(token))
 	})
+}
+
+// notesOnNA names the columns in which NA may be a value, as North America is among EU and AS.
+// Where it also stands among other texts, it is how the table marks a gap.
+func (g *gatherer) notesOnNA() (notes []string) {
+	isNoCode := func(value string) bool {
+		return len(value) != 2 || strings.Trim(value, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != ""
+	}
+	for _, c := range slices.Sorted(maps.Keys(g.withNA)) {
+		values := g.table.Columns[c].Values
+		if !g.usual || len(values) == 0 || slices.ContainsFunc(values, isNoCode) {
+			return nil
+		}
+		notes = append(notes, fmt.Sprintf(`"NA" in the column %q was read as a gap, but may be a code like %q: --missing '' keeps it`, g.table.Names[c], values[0]))
+	}
+	return notes
 }
 
 func (g *gatherer) add(b *Block) {
@@ -119,7 +141,9 @@ func (g *gatherer) add(b *Block) {
 		for code, value := range column.Values {
 			if value = strings.TrimSpace(value); g.isGap(value) {
 				g.table.Gaps[value] += count(column.Codes, int32(code))
-				recode = append(recode, Missing)
+				if recode = append(recode, Missing); value == "NA" {
+					g.withNA[c] = true
+				}
 			} else {
 				recode = append(recode, d.code([]byte(value)))
 			}
@@ -131,10 +155,10 @@ func (g *gatherer) add(b *Block) {
 	g.bytes += 8 * int64(len(b.Lines))
 }
 
-func (g *gatherer) finish(names []string) *Table {
+func (g *gatherer) finish(names []string, decimal byte) *Table {
 	g.widen(len(names))
 	for c := range g.dictionaries {
-		column := g.dictionaries[c].column()
+		column := g.dictionaries[c].column(decimal)
 		column.Codes, g.pieces[c] = join(g.pieces[c], len(g.table.Lines)), nil
 		g.table.Columns = append(g.table.Columns, column)
 	}

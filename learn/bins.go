@@ -156,18 +156,3 @@ func classEntropy(weights []float64) (cases, kinds, entropy float64) {
 	}
 	return cases, kinds, entropy
 }
-
-// binNames returns names such as <18, 18..65 and >=65.
-func binNames(cuts []float64) []string {
-	text := func(x float64) string {
-		if size := math.Abs(x); size != 0 && (size < 1e-5 || size >= 1e15) {
-			return strconv.FormatFloat(x, 'g', -1, 64)
-		}
-		return strconv.FormatFloat(x, 'f', -1, 64)
-	}
-	names := []string{"<" + text(cuts[0])}
-	for i, cut := range cuts[1:] {
-		names = append(names, text(cuts[i])+".."+text(cut))
-	}
-	return append(names, ">="+text(cuts[len(cuts)-1]))
-}

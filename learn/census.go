@@ -27,6 +27,7 @@ type Census struct {
 type Frequencies struct {
 	Name    string
 	Missing int
+	Decimal byte // as in [dataset.Column]
 	Values  []string
 	// Files and Lines say where each value first appears.
 	Files []string
@@ -80,7 +81,7 @@ func TakeCensus(t *dataset.Table, opt DataOptions) (_ *Census, err error) {
 }
 
 func (d *describer) frequencies(c int, listed bool) (Frequencies, error) {
-	column, f := &d.Columns[c], Frequencies{Name: d.Names[c]}
+	column, f := &d.Columns[c], Frequencies{Name: d.Names[c], Decimal: d.Columns[c].Decimal}
 	if f.Missing = gapsIn(column.Codes); !listed {
 		return f, nil
 	}
@@ -192,7 +193,7 @@ func (s *Census) align(shard *Census) (columns []*Frequencies, err error) {
 
 // admit takes in a shard's values, and returns their codes after that of a gap.
 func (f *Frequencies) admit(shard *Frequencies, file string) []int32 {
-	f.Missing += shard.Missing
+	f.Missing, f.Decimal = f.Missing+shard.Missing, cmp.Or(f.Decimal, shard.Decimal)
 	codes := []int32{dataset.Missing}
 	for i, value := range shard.Values {
 		code, known := f.codes[value]
@@ -214,7 +215,7 @@ func (s *Census) Describe(opt DataOptions) (*Schema, error) {
 		for code := range codes {
 			codes[code] = int32(code)
 		}
-		t.Columns = append(t.Columns, dataset.Column{Values: f.Values, Codes: codes})
+		t.Columns = append(t.Columns, dataset.Column{Values: f.Values, Codes: codes, Decimal: f.Decimal})
 	}
 	return describe(source{Table: t, file: opt.File, census: s}, opt)
 }

@@ -9,10 +9,10 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/juncture/juncture/dataset"
+	"github.com/juncture/juncture/internal/cell"
 	"github.com/juncture/juncture/model"
 )
 
@@ -27,7 +27,8 @@ type describer struct {
 	source
 	DataOptions
 	columns    []Column
-	kept       []bool // whatever they look like
+	kept       []bool          // whatever they look like
+	taken      map[string]bool // the names of variables
 	rowWeights []float64
 	meanWeight float64 // 0 without weights
 	class      []int32 // the state of the class in each row, once it is known
@@ -68,7 +69,7 @@ func (d *describer) describeAll() (err error) {
 
 // assignRoles marks the columns that the options name.
 func (d *describer) assignRoles() error {
-	d.kept = make([]bool, len(d.columns))
+	d.kept, d.taken = make([]bool, len(d.columns)), map[string]bool{}
 	var err error
 	each := func(names []string, do func(c int, name string)) {
 		for _, name := range names {
@@ -114,25 +115,29 @@ func (d *describer) describeClass(c int) error {
 		return nil
 	}
 	n := &model.Network{Variables: []model.Variable{{Name: column.Name, States: column.States, Cuts: column.Cuts}}}
-	states, err := d.states(c, dataset.NewMatcher(n, []string{}), 0, &n.Variables[0], false)
+	states, err := d.states(c, dataset.NewMatcher(n, []string{}), 0, false)
 	d.class, d.classes = states, len(column.States)
 	return err
 }
 
 func (d *describer) describe(c int) (err error) {
 	column, values := &d.columns[c], d.Columns[c].Values
-	column.Name = strings.TrimSpace(d.Names[c])
+	column.Name = cell.Composed(d.Names[c])
 	column.Missing = d.gaps(c)
 	switch {
 	case column.Role == Weights || column.Role == Interventions || column.Role == Dropped:
 		return nil
 	case column.Role == Binned:
-		column.States = binNames(column.Cuts)
-		_, err = d.cells(c).AllNumbers()
+		_, unit, fault := cell.Measures(values, d.Columns[c].Decimal)
+		if column.States = cell.BinNames(column.Cuts, unit); fault != nil {
+			_, err = d.cells(c).AllNumbers()
+		}
 	case len(values) == 0:
 		column.Role = Empty
-	case column.Role == Categories || d.Binning == NoBinning:
-		d.categorise(c, values)
+	case column.Role == Categories:
+		d.categorise(c, d.merge(c, values, cell.Stored))
+	case d.Binning == NoBinning:
+		d.categorise(c, d.words(c))
 	default:
 		err = d.guess(c)
 	}
@@ -145,58 +150,35 @@ func (d *describer) describe(c int) (err error) {
 	if column.Name == "" {
 		return fmt.Errorf("column %d has no name", c+1)
 	}
-	if slices.ContainsFunc(d.Names[:c], func(name string) bool { return strings.TrimSpace(name) == column.Name }) {
+	if d.taken[column.Name] {
 		return fmt.Errorf("two columns are named %q", column.Name)
 	}
+	d.taken[column.Name] = true
 	return err
 }
 
 // guess tells numbers from texts.
 func (d *describer) guess(c int) error {
-	const fewStrays, mostStrays = 3, 12
 	column, values := &d.columns[c], d.Columns[c].Values
-	numbers, err := d.Columns[c].Numbers()
+	numbers, unit, err := cell.Measures(values, d.Columns[c].Decimal)
 	if err != nil {
-		switch strays := d.cells(c).Strays(mostStrays + 1); {
-		case len(strays) > min(max(fewStrays, len(values)/10), mostStrays) || len(values)-len(strays) <= mostUnbinned:
-			d.categorise(c, values)
-			return nil
-		case strays != nil:
-			return d.cells(c).Fault(strays[0], fmt.Errorf("%q %w", values[strays[0]], ErrStray))
-		case errors.Is(err, dataset.ErrNotNumeric):
-			err = errors.New("its numbers are written in different styles")
+		if err = d.checkTexts(c, err); err == nil {
+			d.categorise(c, d.words(c))
 		}
-		return d.cells(c).Fault(0, err)
+		return err
 	}
 	distinct := slices.Compact(slices.Sorted(slices.Values(numbers)))
-	if !d.kept[c] && d.isSerial(c, distinct) {
+	if !d.kept[c] && (unit == "" || unit == cell.Date) && d.isSerial(c, distinct) {
 		column.Role = Identifier
 		return nil
 	}
 	if len(distinct) > mostUnbinned {
 		column.Role, column.Cuts = Binned, d.cuts(c, numbers, distinct)
-		column.States = binNames(column.Cuts)
+		column.States = cell.BinNames(column.Cuts, unit)
 		return nil
 	}
 	d.categorise(c, shortestSpellings(values, numbers))
 	return nil
-}
-
-// ErrStray reports a text in a column of many numbers. It may stand for a gap, or show that they are codes.
-var ErrStray = errors.New("is not a number, unlike the rest of its column")
-
-// shortestSpellings keeps one of the texts, such as 1 and 1.0, that stand for one number.
-func shortestSpellings(values []string, numbers []float64) []string {
-	spelling := map[float64]string{}
-	for code, x := range numbers {
-		if math.Abs(x) >= 1e15 { // a float64 may not tell such codes apart
-			return values
-		}
-		if old, text := spelling[x], values[code]; old == "" || cmp.Or(len(text)-len(old), strings.Compare(text, old)) < 0 {
-			spelling[x] = text
-		}
-	}
-	return slices.Collect(maps.Values(spelling))
 }
 
 // categorise makes the values states, in an order that does not depend on that of the rows.
@@ -212,7 +194,7 @@ func (d *describer) categorise(c int, values []string) {
 		return
 	}
 	column.Role, column.States = Categories, slices.Sorted(slices.Values(values))
-	if numbers, err := (&dataset.Column{Values: values}).Numbers(); err == nil {
+	if numbers, _, err := cell.Measures(values, d.Columns[c].Decimal); err == nil {
 		number := map[string]float64{}
 		for code, value := range values {
 			number[value] = numbers[code]
@@ -236,27 +218,6 @@ var identifierName = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func (d *describer) isNamedAsIdentifier(c int) bool { return identifierName().MatchString(d.Names[c]) }
-
-// measureText matches a date, or a number with a sign of currency or a short unit.
-var measureText = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([ T].*)?|-?\p{Sc} ?-?[\d.,]+|-?[\d., ]+(%|\p{Sc}| \pL{1,3}))$`)
-})
-
-// notesOnMeasures names the columns whose order is lost because they are not plain numbers.
-func (d *describer) notesOnMeasures() []string {
-	var names []string
-	for c, column := range d.columns {
-		values := d.Columns[c].Values
-		if !d.kept[c] && d.Binning != NoBinning && column.Role != Binned && column.Role != Dropped && len(values) > mostUnbinned &&
-			!slices.ContainsFunc(values, func(value string) bool { return !measureText().MatchString(value) }) {
-			names = append(names, fmt.Sprintf("%q", column.Name))
-		}
-	}
-	if names == nil {
-		return nil
-	}
-	return []string{"dates and numbers with units are read as texts; write plain numbers to have them binned: " + strings.Join(names, ", ")}
-}
 
 // isSerial reports whether a column's numbers only tell its rows apart: they are whole, and
 // either it is named like an identifier or they count up with few gaps and no repeats.

@@ -144,7 +144,7 @@ func describe(src source, opt DataOptions) (*Schema, error) {
 			s.Variables = append(s.Variables, model.Variable{Name: c.Name, States: c.States, Cuts: c.Cuts})
 		}
 	}
-	if s.Notes = append(notesOn(d.columns), d.notesOnMeasures()...); len(s.Variables) == 0 {
+	if s.Notes = notesOn(d.columns); len(s.Variables) == 0 {
 		return nil, d.place(errors.New(strings.Join(append([]string{"no column is left to learn from"}, s.Notes...), "; ")))
 	}
 	return s, nil
@@ -214,12 +214,16 @@ func (s *Schema) apply(src source, inPlace bool) (d *Data, err error) {
 	if s.Intervention != "" && err == nil {
 		d.Forced, err = src.forced(s.Intervention, m, len(s.Variables))
 	}
+	columnOf := slices.Repeat([]int{-1}, 1+len(s.Variables))
+	for c, v := range variables {
+		columnOf[1+v] = c
+	}
 	for v := 0; v < len(s.Variables) && err == nil; v++ {
-		c := slices.Index(variables, v)
+		c := columnOf[1+v]
 		if c < 0 {
 			return nil, fmt.Errorf("there is no column for the variable %q", s.Variables[v].Name)
 		}
-		d.Columns[v], err = src.states(c, m, v, &s.Variables[v], inPlace)
+		d.Columns[v], err = src.states(c, m, v, inPlace)
 	}
 	if err = cmp.Or(err, checkWeights(d.Weights, src.size())); err != nil {
 		return nil, err

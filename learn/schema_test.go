@@ -35,6 +35,18 @@ func TestHowColumnsAreRead(t *testing.T) {
 		{"own cuts", column("x", 5, halves), learn.DataOptions{Cuts: map[string][]float64{"X": {-1, 2.5}}}, "binned [<-1 -1..2.5 >=2.5]"},
 		{"no bins", column("x", 60, func(i int) any { return i % 11 }), learn.DataOptions{Binning: learn.NoBinning}, "categories [0 1 2 3 4 5 6 7 8 9 10]"},
 		{"few numbers", column("x", 9, func(i int) any { return []string{"10", "2.0", "2"}[i%3] }), learn.DataOptions{}, "categories [2 10]"},
+		{"percentages", column("x", 90, func(i int) any { return fmt.Sprint(i, "%") }), learn.DataOptions{}, "binned [<0.3 0.3..0.6 >=0.6]"},
+		{"growth", column("x", 90, func(i int) any { return fmt.Sprint(10*i, " %") }), learn.DataOptions{}, "binned [<300% 300%..600% >=600%]"},
+		{"prices", column("x", 90, func(i int) any { return fmt.Sprintf("$%d,000.50", i+1) }), learn.DataOptions{}, "binned [<31000 31000..61000 >=61000]"},
+		{"units", column("x", 90, func(i int) any { return fmt.Sprint(i, ",5 kg") }), learn.DataOptions{}, "binned [<30 kg 30 kg..60 kg >=60 kg]"},
+		{"dates", column("x", 90, func(i int) any { return fmt.Sprintf("%d/%d/2024", 1+i%30, 3+2*(i/30)) }), learn.DataOptions{Class: "x"},
+			"binned [<2024-04-18 2024-04-18..2024-06-17 >=2024-06-17]"},
+		{"seats", column("x", 90, func(i int) any { return fmt.Sprint(i%6+1, string(rune('A'+i/45))) }), learn.DataOptions{},
+			"categories [1A 1B 2A 2B 3A 3B 4A 4B 5A 5B 6A 6B]"},
+		{"spellings", column("x", 9, func(i int) any { return []string{"Café", "Cafe\u0301", "CAFÉ", "None", "Nan"}[i%5] }), learn.DataOptions{},
+			"categories [Café Nan None]"},
+		{"stored forms", column("x", 9, func(i int) any { return []string{"true", "True", "1.0", "1", "1.10", "1.1"}[i%6] }),
+			learn.DataOptions{Categorical: []string{"x"}}, "categories [1.0 1.1 1.10 true]"},
 		{"constant", column("x", 9, func(i int) any { return []string{"a", "?"}[i%2] }), learn.DataOptions{}, "constant [a]"},
 		{"empty", column("x", 9, func(int) any { return "NA" }), learn.DataOptions{}, "empty []"},
 		{"serial", column("x", 50, func(i int) any { return 1000 - i }), learn.DataOptions{}, "identifier []"},
@@ -84,6 +96,9 @@ func TestFaultsInTables(t *testing.T) {
 		opt        learn.DataOptions
 	}{
 		{stray, `t.csv:5: column "x": "unknown" is not a number`, learn.DataOptions{}},
+		{column("x", 30, func(i int) any { return fmt.Sprint(i, []string{" kg", " kg", " lb"}[i%3]) }), `t.csv:4: column "x": "2 lb" is not`, learn.DataOptions{}},
+		{column("x", 30, func(i int) any { return fmt.Sprintf("%d/%d/2024", 1+i%12, 1+i/12) }), "the day or the month", learn.DataOptions{}},
+		{column("x", 30, func(i int) any { return fmt.Sprint(i+1, ",250") }), "decimals or thousands", learn.DataOptions{}},
 		{"x,n\na,1\nb,-2\n", `t.csv:3: column "n": the weight -2`, learn.DataOptions{Weight: "n"}},
 		{"x,n\na,1\nb,\n", `t.csv:3: column "n": the weight is missing`, learn.DataOptions{Weight: "n"}},
 		{"x,n\na,0\n", "no cases", learn.DataOptions{Weight: "n"}},
@@ -110,10 +125,17 @@ func TestWhatIsNoIdentifier(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s.Columns[0].Role != learn.Binned || s.Columns[1].Role != learn.Identifier || !strings.HasSuffix(s.Notes[1], `binned: "share"`) {
+	if s.Columns[0].Role != learn.Binned || s.Columns[1].Role != learn.Identifier || s.Columns[2].Role != learn.Binned {
 		t.Errorf("a table of counts: %v, %q", s.Columns, s.Notes)
 	}
 	if _, err := learn.Describe(table(t, marked), nil, learn.DataOptions{}); !errors.Is(err, learn.ErrStray) {
 		t.Errorf("numbers with four marks for a gap: %v", err)
+	}
+}
+
+func TestCodesKeepTheirLetterCase(t *testing.T) {
+	s := must(learn.Describe(table(t, "gene,pair\nAA,AABB\nAa,AaBb\naa,aabb\nunknown,aabb\n"), nil, learn.DataOptions{}))
+	if len(s.Variables[0].States) != 4 || len(s.Variables[1].States) != 3 || len(s.Notes) != 2 {
+		t.Errorf("got %v with the notes %q", s.Columns, s.Notes)
 	}
 }

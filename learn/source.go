@@ -121,22 +121,12 @@ func (s source) forced(name string, m *dataset.Matcher, variables int) ([][]bool
 }
 
 // states reads column c as states of variable v.
-func (s source) states(c int, m *dataset.Matcher, v int, variable *model.Variable, inPlace bool) ([]int32, error) {
-	var numbers []float64
-	if len(variable.Cuts) > 0 {
-		numbers, _ = s.Columns[c].Numbers() // the whole column knows its decimal mark; failing that, each cell is matched
+func (s source) states(c int, m *dataset.Matcher, v int, inPlace bool) ([]int32, error) {
+	stateOf, err := m.Recode(&s.Columns[c], v)
+	if err != nil {
+		return nil, s.cells(c).Fault(len(stateOf), err)
 	}
-	stateOf := append(make([]int32, 0, 1+len(s.Columns[c].Values)), dataset.Missing)
-	for code, value := range s.Columns[c].Values {
-		var state int
-		var err error
-		if numbers != nil && !m.IsMissing(value) {
-			state = variable.Bin(numbers[code])
-		} else if state, err = m.State(v, value); err != nil {
-			return nil, s.cells(c).Fault(code, err)
-		}
-		stateOf = append(stateOf, int32(state))
-	}
+	stateOf = append([]int32{dataset.Missing}, stateOf...)
 	states := s.codes(c)
 	if !inPlace && s.rows == nil {
 		states = slices.Clone(states)

@@ -60,11 +60,12 @@ type table struct {
 	margin int // empty columns to its left
 	top    int // the header's row
 
-	ahead []row // rows that have been read but not returned
-	err   error // what follows them
-	last  int   // the number of the row last returned
-	empty header.EmptyRows
-	cells [][]byte
+	ahead  []row // rows that have been read but not returned
+	err    error // what follows them
+	last   int   // the number of the row last returned
+	empty  header.EmptyRows
+	totals header.Totals
+	cells  [][]byte
 }
 
 func openTable(book *workbook, entry sheetEntry, want dataset.Request) *table {
@@ -96,7 +97,7 @@ func openTable(book *workbook, entry sheetEntry, want dataset.Request) *table {
 	if t.Header.Row > 0 {
 		t.notes = append(t.notes, header.Note(t.top))
 	}
-	t.last, t.empty.AreCases = t.top, want.KeepsEmptyRows(t.Names)
+	t.last, t.empty.AreCases, t.totals.Expected = t.top, want.KeepsEmptyRows(t.Names), want.MayEndInTotals()
 	return t
 }
 
@@ -122,7 +123,7 @@ func (t *table) readAhead() {
 }
 
 func (t *table) Columns() []string { return t.Names }
-func (t *table) Notes() []string   { return slices.Concat(t.notes, t.empty.Notes()) }
+func (t *table) Notes() []string   { return slices.Concat(t.notes, t.empty.Notes(), t.totals.Notes()) }
 
 func (t *table) Row() ([][]byte, int, error) {
 	if len(t.ahead) == 0 {
@@ -141,7 +142,16 @@ func (t *table) Row() ([][]byte, int, error) {
 			return t.cells, t.last, nil
 		}
 	}
-	t.ahead = t.ahead[1:]
+	if t.ahead = t.ahead[1:]; t.totals.Suspect(r.cells) && len(t.ahead) == 0 {
+		for c := range r.cells {
+			r.cells[c] = bytes.Clone(r.cells[c])
+		}
+		if t.readAhead(); errors.Is(t.err, io.EOF) && len(t.ahead) == 0 {
+			t.totals.Skip(r.number)
+			t.last--
+			return t.Row()
+		}
+	}
 	for c, cell := range r.cells {
 		if column := c - t.margin; 0 <= column && column < len(t.cells) {
 			t.cells[column] = cell

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/juncture/juncture/dataset"
+	"github.com/juncture/juncture/internal/cell"
 	"github.com/juncture/juncture/model"
 )
 
@@ -15,7 +15,7 @@ import (
 func Find(names []string, name string) (int, error) {
 	c := slices.Index(names, name)
 	if c < 0 {
-		c = slices.IndexFunc(names, func(other string) bool { return strings.EqualFold(strings.TrimSpace(other), name) })
+		c = slices.IndexFunc(names, func(other string) bool { return cell.Folded(other) == cell.Folded(name) })
 	}
 	if c < 0 {
 		return c, fmt.Errorf("there is no column %q; the nearest are %q", name, model.Nearest(name, names, 3))
@@ -43,24 +43,14 @@ func (c Cells) Fault(code int, err error) error {
 	return placed
 }
 
-// Strays returns the codes of up to so many values that are no numbers.
-func (c Cells) Strays(most int) (codes []int) {
-	for code := 0; code < len(c.Values) && len(codes) < most; code++ {
-		if _, err := (&dataset.Column{Values: c.Values[code:][:1]}).Numbers(); errors.Is(err, dataset.ErrNotNumeric) {
-			codes = append(codes, code)
-		}
-	}
-	return codes
-}
-
 // AllNumbers returns the number for each code of a column that must be numeric.
 func (c Cells) AllNumbers() ([]float64, error) {
 	numbers, err := c.Numbers()
 	if err == nil || len(c.Values) == 0 {
 		return numbers, nil
 	}
-	if strays := c.Strays(1); strays != nil {
-		return nil, c.Fault(strays[0], fmt.Errorf("%q is not a number", c.Values[strays[0]]))
+	if stray := slices.IndexFunc(c.Values, func(text string) bool { return !cell.IsNumber(text) }); stray >= 0 {
+		return nil, c.Fault(stray, fmt.Errorf("%q is not a number", c.Values[stray]))
 	}
 	return nil, c.Fault(0, err)
 }
@@ -103,9 +93,9 @@ func (c Cells) Weights(list []float64) ([]float64, error) {
 // Forced marks, by variable and row, those that each cell lists. A variable that is never listed has nil.
 func (c Cells) Forced(m *dataset.Matcher, variables int) ([][]bool, error) {
 	listed := make([][]int, 1+len(c.Values)) // a gap lists none
-	for code, cell := range c.Values {
+	for code, text := range c.Values {
 		var err error
-		if listed[1+code], err = m.Listed(cell); err != nil {
+		if listed[1+code], err = m.Listed(text); err != nil {
 			return nil, c.Fault(code, err)
 		}
 	}
