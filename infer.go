@@ -48,8 +48,14 @@ func (m *Model) Infer(ctx context.Context, evidence Evidence, targets ...string)
 				result.Cutset = append(result.Cutset, n.Variables[v].Name)
 			}
 		}
+		size := 0
+		for _, v := range vars {
+			size += len(n.Variables[v].States)
+		}
+		free := make([]float64, size)
 		for i, v := range vars {
-			result.Marginals[i] = Marginal{n.Variables[v].Name, n.Variables[v].States, slices.Clone(posterior.Of(v))}
+			end := copy(free, posterior.Of(v))
+			result.Marginals[i], free = Marginal{n.Variables[v].Name, n.Variables[v].States, free[:end:end]}, free[end:]
 		}
 		return result, nil
 	})
@@ -92,7 +98,15 @@ func (ms Marginals) Probability(variable, state string) (float64, error) {
 
 // MarshalJSON keeps the order of variables and states, which a map would lose.
 func (ms Marginals) MarshalJSON() ([]byte, error) {
-	return appendObject(nil, ms, func(out []byte, _ int, m Marginal) []byte {
+	const perNumber = 24 // with its punctuation
+	size := 2
+	for _, m := range ms {
+		size += len(m.Variable) + len(`"":{},`) + perNumber*len(m.States)
+		for _, state := range m.States {
+			size += len(state)
+		}
+	}
+	return appendObject(make([]byte, 0, size), ms, func(out []byte, _ int, m Marginal) []byte {
 		return appendObject(appendKey(out, m.Variable), m.States, func(out []byte, s int, state string) []byte {
 			return decimal.Append(appendKey(out, state), m.Probabilities[s])
 		})

@@ -85,7 +85,11 @@ func (m *Model) searchOrEliminate(ctx context.Context, s *jtree.Session, evidenc
 
 // MarshalJSON keeps the order of the variables, which a map would lose.
 func (a Assignment) MarshalJSON() ([]byte, error) {
-	return appendObject(nil, a, func(out []byte, _ int, value Value) []byte {
+	size := 2
+	for _, value := range a {
+		size += len(value.Variable) + len(value.State) + len(`"":"",`)
+	}
+	return appendObject(make([]byte, 0, size), a, func(out []byte, _ int, value Value) []byte {
 		return jsonscan.AppendString(appendKey(out, value.Variable), value.State)
 	}), nil
 }

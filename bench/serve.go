@@ -108,9 +108,7 @@ func (n *network) exchanges(ctx context.Context, count int, oneTarget bool) (lis
 		result, errAnswer := request.Answer(ctx, m)
 		body, errBody := json.Marshal(request)
 		var answer bytes.Buffer
-		encoder := json.NewEncoder(&answer)
-		encoder.SetEscapeHTML(false)
-		if err := cmp.Or(errAnswer, errBody, encoder.Encode(result)); err != nil {
+		if err := cmp.Or(errAnswer, errBody, api.Encode(&answer, result)); err != nil {
 			return nil, err
 		}
 		const form = "POST /v1/models/%s/infer HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s"

@@ -16,6 +16,9 @@ import (
 // have is refused, since ignoring it would answer another question. The error is
 // a [*model.SourceError], and file only names the source in it.
 func Decode(file string, data []byte, request any) error {
+	if r, ok := request.(*InferRequest); ok && r.readPlain(data) {
+		return nil
+	}
 	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
 	fault := func(offset int64, err error) error {
 		return &model.SourceError{File: file, Line: lineAt(data, offset), Err: err}
@@ -49,6 +52,41 @@ func Decode(file string, data []byte, request any) error {
 		return fault(int64(len(data)-len(rest)+1), errors.New("more follows the JSON object, but only one case is taken"))
 	}
 	return nil
+}
+
+// readPlain is a short cut for the commonest request: one line with only findings and targets, all strings.
+// Reflection would take longer to read it than the engine does to answer. Any other text leaves r as it was.
+func (r *InferRequest) readPlain(data []byte) bool {
+	var (
+		s        jsonscan.Scanner
+		findings Findings
+		targets  []string
+	)
+	s.Reset(bytes.TrimRight(data, "\r\n"))
+	for field := range s.Keys() {
+		switch {
+		case string(field) == "evidence" && findings == nil:
+			for variable := range s.Keys() {
+				if s.Peek() != '"' || findings.set(string(variable), string(s.Text())) != nil {
+					return false
+				}
+			}
+		case string(field) == "targets" && targets == nil:
+			for range s.Items() {
+				if s.Peek() != '"' {
+					return false
+				}
+				targets = append(targets, string(s.Text()))
+			}
+		default:
+			return false
+		}
+	}
+	if s.End() != nil {
+		return false
+	}
+	r.Findings, r.Targets = findings, targets
+	return true
 }
 
 // members visits each member of a valid JSON object. Unlike a map, it shows a key that is repeated.

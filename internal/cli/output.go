@@ -1,8 +1,8 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"os"
 	"runtime"
@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/juncture/juncture/internal/api"
 	"github.com/juncture/juncture/internal/display"
 )
 
@@ -37,9 +38,12 @@ func (a *app) table() *display.Table {
 
 // printJSON writes result to standard output as one line.
 func (a *app) printJSON(result any) error {
-	encoder := json.NewEncoder(a.stdout)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(result)
+	var text bytes.Buffer
+	err := api.Encode(&text, result)
+	if err == nil {
+		_, err = text.WriteTo(a.stdout)
+	}
+	return err
 }
 
 func isTerminal(f *os.File) bool {

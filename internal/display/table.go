@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"io"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -51,6 +52,7 @@ const widestColumn = 48
 
 // Add appends a row, which may be shorter than others. Its text is made printable.
 func (t *Table) Add(cells ...Cell) {
+	t.text, t.cells, t.rows = roomy(t.text), roomy(t.cells), roomy(t.rows)
 	for c, cell := range cells {
 		text := Printable(cell.Text)
 		width := min(Width(text), widestColumn+1)
@@ -64,6 +66,14 @@ func (t *Table) Add(cells ...Cell) {
 		t.cells = append(t.cells, entry{int32(len(text)), uint8(width), cell.Style, cell.Right})
 	}
 	t.rows = append(t.rows, len(cells))
+}
+
+// roomy doubles a slice that is nearly full. Append adds only a quarter to a long one, and so copies it five times over.
+func roomy[T any](list []T) []T {
+	if len(list) > cap(list)-cap(list)/8 {
+		return slices.Grow(list, len(list))
+	}
+	return list
 }
 
 // Write prints the rows, with no spaces at their ends.

@@ -79,6 +79,15 @@ func (s *Scanner) Keys() iter.Seq[[]byte] {
 	}
 }
 
+// Items reads an array. The loop's body must read each item.
+func (s *Scanner) Items() func(yield func() bool) {
+	return func(yield func() bool) {
+		for more := s.open('[', ']'); more && yield(); {
+			more = s.more(']')
+		}
+	}
+}
+
 // Members reads an object as Keys does, but first shows known the likely text of each member,
 // such as `"smoke": "yes"`. If known has met that very text as a whole member before, it can return
 // true, and the member is passed over unparsed. Otherwise read gets the key and must read the value.
@@ -235,8 +244,12 @@ func Quote(text string) string { return string(AppendString(nil, text)) }
 // AppendString appends text as a JSON string.
 func AppendString(dst []byte, text string) []byte {
 	const hex = "0123456789abcdef"
-	dst = append(dst, '"')
-	for _, c := range text { // bytes that are not UTF-8 come as U+FFFD
+	plain := 0
+	for plain < len(text) && text[plain]-' ' < utf8.RuneSelf-' ' && text[plain] != '"' && text[plain] != '\\' {
+		plain++
+	}
+	dst = append(append(dst, '"'), text[:plain]...)
+	for _, c := range text[plain:] { // bytes that are not UTF-8 come as U+FFFD
 		switch {
 		case c == '"' || c == '\\':
 			dst = append(dst, '\\', byte(c))

@@ -6,8 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"slices"
 
+	"github.com/juncture/juncture/internal/api"
 	"github.com/juncture/juncture/internal/memlimit"
+	"github.com/juncture/juncture/internal/service"
 )
 
 // A request is a header and four parts. The header has five little-endian numbers of
@@ -53,6 +57,35 @@ func readFull(in io.Reader, data []byte) error {
 		return io.EOF
 	}
 	return err
+}
+
+// split divides a result into what goes as JSON, and a file.
+//
+// The numbers of a posterior go as a file of float64s, since Python takes longer to read them as text than
+// the engine does to find them. The marginals come first, in the order of the targets, and then any joint.
+func split(result any) (fields any, file []byte) {
+	switch r := result.(type) {
+	case *service.File:
+		return map[string][]string{"notes": append([]string{}, r.Notes...)}, r.Data
+	case *api.InferResult:
+		for _, m := range r.Marginals {
+			file = appendNumbers(file, m.Probabilities)
+		}
+		if r.Marginals = nil; r.Joint != nil {
+			file, r.Joint.Probabilities = appendNumbers(file, r.Joint.Probabilities), nil
+		}
+	}
+	return result, file
+}
+
+func appendNumbers(file []byte, numbers []float64) []byte {
+	if need := 8 * len(numbers); need > cap(file)-len(file) {
+		file = slices.Grow(file, max(need, len(file), 256))
+	}
+	for _, x := range numbers {
+		file = binary.NativeEndian.AppendUint64(file, math.Float64bits(x))
+	}
+	return file
 }
 
 func writeReply(out *bufio.Writer, id uint64, k kind, fields, file []byte) error {

@@ -7,8 +7,8 @@ package pipe
 
 import (
 	"bufio"
+	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"slices"
@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/juncture/juncture/internal/api"
 	"github.com/juncture/juncture/internal/service"
 )
 
@@ -149,17 +150,14 @@ func (s *session) refuse(id uint64, err error) {
 
 // send fails only if the value cannot be encoded. A broken pipe ends the session.
 func (s *session) send(id uint64, k kind, value any) error {
-	var data []byte
-	if file, ok := value.(*service.File); ok {
-		value, data = map[string][]string{"notes": append([]string{}, file.Notes...)}, file.Data
-	}
-	fields, err := json.Marshal(value)
-	if err != nil {
+	value, file := split(value)
+	fields := bytes.NewBuffer(make([]byte, 0, 256))
+	if err := api.Encode(fields, value); err != nil {
 		return service.Errorf(service.Internal, "writing the result: %v", err)
 	}
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	if err := writeReply(s.out, id, k, fields, data); err != nil {
+	if err := writeReply(s.out, id, k, fields.Bytes(), file); err != nil {
 		s.end(err)
 	}
 	return nil

@@ -94,7 +94,7 @@ func TestFaultsEndOnlyTheirCall(t *testing.T) {
 	} {
 		p.call(errorKind, "do not agree", "predict", "asia", `{"data_format": "buffers"}`, file)
 	}
-	p.call(resultKind, `"yes":0.1`, "infer", "asia", `{"evidence": {"smoke": "yes"}, "targets": ["lung"]}`)
+	p.call(resultKind, `"log_evidence":-0.693`, "infer", "asia", `{"evidence": {"smoke": "yes"}, "targets": ["lung"]}`)
 }
 
 func TestBuffersInAndRecordsOut(t *testing.T) {

@@ -3,7 +3,6 @@ package server
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"log/slog"
 	"mime"
@@ -14,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/juncture/juncture/internal/api"
 	"github.com/juncture/juncture/internal/service"
 )
 
@@ -67,9 +67,7 @@ func sendResult(w http.ResponseWriter, status int, result any) error {
 	}
 	b := buffers.Get().(*bytes.Buffer)
 	b.Reset()
-	encoder := json.NewEncoder(b)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(result); err != nil {
+	if err := api.Encode(b, result); err != nil {
 		return service.Errorf(service.Internal, "writing the result: %v", err)
 	}
 	if send(w, status, jsonType, b.Bytes()); b.Cap() <= largestKept {

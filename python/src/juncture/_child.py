@@ -121,12 +121,12 @@ class Child:
         self, operation: str, subject: str, fields: Mapping[str, Any], file: Sequence[Buffer] = ()
     ) -> tuple[Any, Buffer]:
         """Return an operation's result and its file. The file that is sent is the given bytes, end to end."""
-        parts = operation.encode(), subject.encode(), to_json(fields).encode()
+        verb, name, request = operation.encode(), subject.encode(), to_json(fields).encode()
         number = next(self._numbers)
-        header = _REQUEST.pack(number, *map(len, parts), sum(map(len, file)))
+        header = _REQUEST.pack(number, len(verb), len(name), len(request), sum(map(len, file)) if file else 0)
         box = self._boxes[number] = SimpleQueue()
         try:
-            self._send(b"".join((header, *parts)), *file)
+            self._send(b"".join((header, verb, name, request)), *file)
             kind, reply, data = self._await(box)
         except BaseException:
             # After Ctrl-C the stream may stand within a message, and the work must stop in any case.
@@ -145,9 +145,9 @@ class Child:
                 raise Lost
             try:
                 for buffer in buffers:
-                    rest = memoryview(buffer)
-                    while rest:
-                        rest = rest[self._in.write(rest) :]
+                    sent = self._in.write(buffer)
+                    while sent < len(buffer):
+                        sent += self._in.write(memoryview(buffer)[sent:])
             except BaseException as error:
                 if isinstance(error, OSError) and error.errno in (errno.EPIPE, errno.EINVAL):  # the second on Windows
                     raise self._lose() from None
@@ -177,8 +177,7 @@ class Child:
             return
         try:
             while box.empty() and not self.ended:
-                number, kind, fields_size, file_size = _REPLY.unpack(self._read(_REPLY.size))
-                message = kind, self._read(fields_size), self._read(file_size)
+                number, message = self._read_reply()
                 if owner := self._boxes.get(number):
                     owner.put(message)
         except BaseException:
@@ -189,10 +188,19 @@ class Child:
             if self.ended or len(self._boxes) > 1:
                 self._wake_all()
 
+    def _read_reply(self) -> tuple[int, _Message]:
+        ahead = self._ahead = self._ahead or self._out.read(8192)
+        if len(ahead) >= _REPLY.size:
+            number, kind, fields_size, file_size = _REPLY.unpack_from(ahead)
+            middle = _REPLY.size + fields_size
+            if len(ahead) == middle + file_size:  # most replies come whole, and alone
+                self._ahead = b""
+                return number, (kind, ahead[_REPLY.size : middle], ahead[middle:])
+        number, kind, fields_size, file_size = _REPLY.unpack(self._read(_REPLY.size))
+        return number, (kind, self._read(fields_size), self._read(file_size))
+
     def _read(self, size: int) -> Buffer:
         ahead = self._ahead
-        if size and not ahead:
-            ahead = self._out.read(8192)  # most replies come whole
         self._ahead = ahead[size:]
         if len(ahead) >= size:
             return ahead[:size]

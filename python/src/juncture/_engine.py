@@ -73,7 +73,9 @@ def run(work: Callable[[Child], T]) -> T:
     """Do work with the child. If that is lost, the work starts again with a new one, but only once after a crash."""
     crashed = False
     while True:
-        child = _current()
+        child = _child
+        if not child or child.ended:
+            child = _current()
         try:
             if child.garbage:
                 _collect(child)

@@ -4,6 +4,7 @@ import os
 import re
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -61,6 +62,7 @@ class Model(Resident):
             v["name"]: Variable(v["name"], v["kind"], tuple(v["states"]), tuple(v["parents"]))
             for v in description["variables"]
         }
+        self._states = {name: v.states for name, v in self.variables.items()}
         self._warnings: list[str] = description["warnings"]
         return str(description["name"])
 
@@ -100,13 +102,13 @@ class Model(Resident):
         """Add the evidence to the options, and put what the engine takes in place of Python's values."""
         if options:
             options = named(options)
+            if options.get("do") is not None:
+                options["do"] = self._findings(options["do"])
+            for key in ("likelihood", "jeffrey"):
+                if options.get(key) is not None:
+                    options[key] = {text(name): self._weights(text(name), w) for name, w in options[key].items()}
         if evidence is not None:
             options["evidence"] = self._findings(evidence)
-        if options.get("do") is not None:
-            options["do"] = self._findings(options["do"])
-        for key in ("likelihood", "jeffrey"):
-            if options.get(key) is not None:
-                options[key] = {text(name): self._weights(text(name), w) for name, w in options[key].items()}
         return options
 
     def _findings(self, given: Findings) -> dict[str, str]:
@@ -122,7 +124,7 @@ class Model(Resident):
 
     def _state(self, name: str, value: Any) -> str:
         """Spell a value as the engine would, unless the variable has only Python's spelling, such as True or 1.0."""
-        states = self.variables[name].states if name in self.variables else ()
+        states = self._states.get(name, ())
         spellings = [text(value), str(value)]
         if spellings[0] in ("true", "false"):
             spellings += [spellings[0].upper()]  # as R writes them
@@ -132,7 +134,7 @@ class Model(Resident):
         if not hasattr(weights, "items"):
             return list(weights)
         by_state = {self._state(name, state): weight for state, weight in weights.items()}
-        states = self.variables[name].states if name in self.variables else tuple(by_state)
+        states = self._states.get(name, tuple(by_state))
         if set(by_state) != set(states):
             raise InputError(f"the weights of {name!r} must be for its states {list(states)}, not {list(by_state)}")
         return [by_state[state] for state in states]
@@ -140,10 +142,16 @@ class Model(Resident):
     def infer(self, evidence: Findings | None = None, targets: Names | None = None, **options: Any) -> Posterior:
         """Return the marginals of the targets, or of all variables. Options: joint, method, seconds, trace."""
         request = self._request(evidence, options)
-        request["targets"] = names(targets)
-        result = Posterior(self._call("infer", request)[0])
-        result._model, result._request = self, request
-        return result
+        wanted = request["targets"] = names(targets)
+        fields, numbers = self._call("infer", request)
+        if numbers:  # which come apart from their names: see split in internal/pipe
+            cells = iter(memoryview(numbers).cast("d").tolist())
+            states = {name: self._states[name] for name in wanted} if wanted else self._states
+            fields["marginals"] = dict(zip(states, map(dict, map(zip, states.values(), repeat(cells))), strict=True))
+            if "joint" in fields:
+                fields["joint"]["probabilities"] = list(cells)
+        fields["_model"], fields["_request"] = self, request
+        return Posterior(fields)
 
     def map(self, evidence: Findings | None = None, over: Names | None = None, **options: Any) -> MostProbable:
         """Return the most probable joint state of some variables, or of all. Options: top, method, seconds."""

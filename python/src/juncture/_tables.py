@@ -1,5 +1,6 @@
 """Tables on their way to the engine and back. pandas is imported only when a frame is met or made."""
 
+import functools
 import json
 import os
 import struct
@@ -82,13 +83,16 @@ def decode(result: dict[str, Any], data: Buffer, skip: int = 0) -> "pd.DataFrame
     records = np.require(np.frombuffer(data, layout, trailer["rows"]), requirements="W")
     numbers, codes = iter(records["numbers"].T), iter(records["codes"].T)
     columns = {}
+    category = functools.cache(pd.CategoricalDtype)  # making one takes longer than thousands of rows do
     for c, column in enumerate(trailer["columns"]):
         name, values = column["name"], column["values"]
         cells = next(numbers if values is None else codes)
         if c >= skip and values is None:
             columns[name] = cells  # a view, as the columns of any matrix are
         elif c >= skip:
-            columns[name] = pd.Categorical.from_codes(cells.astype(_code_type(values)), values)
+            columns[name] = pd.Categorical.from_codes(
+                cells.astype(_code_type(values)), dtype=category(tuple(values)), validate=False
+            )
     frame = pd.DataFrame(columns, copy=False)
     frame.attrs["notes"] = result["notes"]
     return frame

@@ -33,6 +33,8 @@ def is_gap(value: Any) -> bool:
 def names(given: Names | None) -> list[str]:
     if given is None:
         return []
+    if type(given) is str:
+        return [given]
     if isinstance(given, str) or not isinstance(given, Iterable):
         return [text(given)]
     return [text(name) for name in given]
