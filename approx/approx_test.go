@@ -13,7 +13,6 @@ import (
 
 	"github.com/juncture/juncture/approx"
 	"github.com/juncture/juncture/format"
-	"github.com/juncture/juncture/format/uai"
 	"github.com/juncture/juncture/internal/oracle"
 	"github.com/juncture/juncture/internal/testnet"
 	"github.com/juncture/juncture/jtree"
@@ -289,7 +288,7 @@ func TestNoisyORsHaveAStartingStateInLittleMemory(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		evidence := must(uai.ReadEvidence(name, must(os.ReadFile(path+".evid"))))
+		evidence := must(format.ReadEvidence(name, must(os.ReadFile(path+".evid"))))
 		opt := approx.Options{MaxBytes: 200 << 10, Time: 20 * time.Millisecond}
 		if e := must(approx.MostProbable(t.Context(), n, evidence, opt)); !(e.LogProbability <= best+1e-9 && best-1e-9 <= e.Upper) {
 			t.Errorf("%s: %v and %v do not bound %v", name, e.LogProbability, e.Upper, best)

@@ -17,7 +17,7 @@ import (
 	"github.com/juncture/juncture/decision"
 	"github.com/juncture/juncture/format"
 	"github.com/juncture/juncture/format/internal/formattest"
-	"github.com/juncture/juncture/format/uai"
+	"github.com/juncture/juncture/format/internal/uai"
 	"github.com/juncture/juncture/internal/testnet"
 	"github.com/juncture/juncture/jtree"
 	"github.com/juncture/juncture/model"

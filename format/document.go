@@ -1,44 +1,51 @@
 package format
 
 import (
-	"io"
-	"os"
+	"fmt"
 
-	"github.com/juncture/juncture/format/native"
-	"github.com/juncture/juncture/format/uai"
+	"github.com/juncture/juncture/belief"
+	"github.com/juncture/juncture/decision/tree"
+	"github.com/juncture/juncture/mdp"
+	"github.com/juncture/juncture/model"
+	"github.com/juncture/juncture/pomdp"
 )
 
-// A Document is whatever a file holds: a network or, in our own format, belief functions or a decision tree.
-type Document = native.Document
+// A Document is whatever a file holds. It has exactly one of Network, Beliefs, Tree and MDP.
+type Document struct {
+	File, Name string
+	Network    *model.Network
+	Beliefs    *belief.Model
+	Tree       *tree.Node
+	MDP        *mdp.Model
+	POMDP      *pomdp.Model // beside its MDP, if the state is hidden
+	Warnings   []string
+}
 
-// ReadDocument is [ReadFile] for a file that need not hold a network.
-func ReadDocument(path, formatName string) (*Document, []string, error) {
-	var r io.Reader = os.Stdin
-	name := "standard input"
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, nil, err
-		}
-		defer func() { _ = file.Close() }()
-		r, name = file, path
+// AsNetwork returns the network, or an error that says what the file holds instead.
+func (d *Document) AsNetwork() (*model.Network, error) {
+	if d.Network == nil {
+		return nil, d.isNo("a network")
 	}
-	c, data, err := open(r, name, formatName)
-	if err != nil {
-		return nil, nil, err
+	return d.Network, nil
+}
+
+// AsProcess returns the MDP, or an error that says what the file holds instead.
+func (d *Document) AsProcess() (*mdp.Model, error) {
+	if d.MDP == nil {
+		return nil, d.isNo("a decision process")
 	}
-	read := c.read
+	return d.MDP, nil
+}
+
+func (d *Document) isNo(wanted string) error {
+	holds, use := "a network", "infer, decide and filter take one"
 	switch {
-	case c.name == "yaml":
-		return native.ParseYAML(name, data)
-	case c.name == "json":
-		return native.ParseJSON(name, data)
-	case c.name == "uai" && path != "-" && uai.IsDiagram(data):
-		read = readTriple
+	case d.Beliefs != nil:
+		holds, use = "belief functions", "infer takes them"
+	case d.Tree != nil:
+		holds, use = "a decision tree", "decide and draw take one"
+	case d.MDP != nil:
+		holds, use = "a decision process", "plan and simulate take one"
 	}
-	n, warnings, err := read(name, data)
-	if err != nil {
-		return nil, nil, err
-	}
-	return &native.Document{File: name, Name: n.Name, Network: n}, warnings, nil
+	return &model.SourceError{File: d.File, Err: fmt.Errorf("the file holds %s, not %s: %s", holds, wanted, use)}
 }

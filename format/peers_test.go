@@ -48,7 +48,7 @@ func askPeer(t *testing.T, program, script string, formats ...string) map[string
 	for i, n := range models {
 		for _, extension := range formats {
 			path := filepath.Join(t.TempDir(), strconv.Itoa(i)+"."+extension)
-			_, err := format.ExportFile(path, "", n)
+			_, err := format.ExportFile(path, &format.Document{Network: n}, format.ExportOptions{})
 			must(t, err)
 			paths = append(paths, path)
 		}

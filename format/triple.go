@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/juncture/juncture/format/uai"
+	"github.com/juncture/juncture/format/internal/uai"
 	"github.com/juncture/juncture/model"
 )
 

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/juncture/juncture/format/uai"
 	"github.com/juncture/juncture/internal/testnet"
 	"github.com/juncture/juncture/model"
 )
@@ -78,16 +77,9 @@ func readUAI(t testing.TB, file string) instance {
 	if err != nil {
 		t.Fatal(err)
 	}
-	evidence, err := uai.ReadEvidence(path, data)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for name := range evidence.Findings {
-		v, err := strconv.Atoi(name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		in.cards[v] = 1
+	numbers := strings.Fields(string(data)) // counts, then pairs of a variable and its state
+	for i := 2 - len(numbers)%2; i < len(numbers); i += 2 {
+		in.cards[testnet.Must(strconv.Atoi(numbers[i]))] = 1
 	}
 	return in
 }

@@ -14,7 +14,6 @@ import (
 	"testing"
 
 	"github.com/juncture/juncture/format"
-	"github.com/juncture/juncture/format/uai"
 	"github.com/juncture/juncture/internal/testnet"
 	"github.com/juncture/juncture/jtree"
 	"github.com/juncture/juncture/model"
@@ -137,7 +136,7 @@ func TestMarginalMAPMatchesTheCorpus(t *testing.T) {
 		}
 		for _, q := range queries {
 			s := corpusTree(t, path, 0).NewSession()
-			if err := s.SetEvidence(succeed(uai.ReadEvidence(name, succeed(os.ReadFile(path+".evid"))))); err != nil {
+			if err := s.SetEvidence(succeed(format.ReadEvidence(name, succeed(os.ReadFile(path+".evid"))))); err != nil {
 				t.Fatal(err)
 			}
 			best := succeed(s.MostProbable(t.Context(), q.Query...))

@@ -155,6 +155,15 @@ func (m *Model) Then(step int, later *Model) (*Model, error) {
 // Varies reports whether the model changes over time.
 func (m *Model) Varies() bool { return m.changes != nil }
 
+// Changes yields each step at which the model changes, with what [Model.At] gives from then on.
+func (m *Model) Changes(yield func(step int, later *Model) bool) {
+	for _, c := range m.changes {
+		if !yield(c.step, c.to) {
+			return
+		}
+	}
+}
+
 // At returns the model whose transitions and rewards hold at a step. Its terms do not apply.
 func (m *Model) At(step int) *Model {
 	if i := sort.Search(len(m.changes), func(i int) bool { return m.changes[i].step > step }); i > 0 {

@@ -155,7 +155,7 @@ func TestShortHorizonEqualsItsInfluenceDiagram(t *testing.T) {
 
 func corpus(t testing.TB, path ...string) *pomdp.Model {
 	t.Helper()
-	p, err := format.ReadProcessFile(t.Context(), testnet.Corpus(t, path...), "")
+	p, err := format.ReadDocumentFile(t.Context(), testnet.Corpus(t, path...), format.ReadOptions{})
 	must(t, err)
 	return p.POMDP
 }
@@ -186,7 +186,7 @@ func TestObservedVariablesAreFoundUndeclared(t *testing.T) {
 }
 
 func TestFarFuturesOfASmallModel(t *testing.T) {
-	p, err := format.ReadProcessFile(t.Context(), "../examples/tiger.pomdp", "")
+	p, err := format.ReadDocumentFile(t.Context(), "../examples/tiger.pomdp", format.ReadOptions{})
 	must(t, err)
 	for _, tc := range []struct {
 		discount float64

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/juncture/juncture/dataset"
-	"github.com/juncture/juncture/format/uai"
+	"github.com/juncture/juncture/format"
 	"github.com/juncture/juncture/model"
 )
 
@@ -79,7 +79,7 @@ func evidenceExtension(file string, data []byte) string {
 // readIndexed reads a UAI evidence file, which counts variables and states from 0
 // in declared order, whatever they are called.
 func readIndexed(n *model.Network, file string, data []byte) (Findings, error) {
-	indexed, err := uai.ReadEvidence(file, data)
+	indexed, err := format.ReadEvidence(file, data)
 	if err != nil {
 		return nil, err
 	}

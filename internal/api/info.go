@@ -12,12 +12,6 @@ import (
 // An InfoRequest asks for a model's size and the cost of inference in it.
 type InfoRequest struct{}
 
-// The kinds of model.
-const (
-	Bayesian = "bayesian"
-	Markov   = "markov"
-)
-
 // An InfoResult describes a model. The costs are those of all marginals with no evidence.
 type InfoResult struct {
 	Name       string `json:"name"`
@@ -67,14 +61,17 @@ func (*InfoRequest) Answer(ctx context.Context, m *juncture.Model) (*InfoResult,
 	return info, nil
 }
 
-// freeParameters counts the probabilities that v stores, less one in each row.
+// freeParameters counts the probabilities that v stores, less one in each row, or its utilities.
 func freeParameters(v *model.Variable) int {
 	entries := len(v.Table)
+	if v.Kind == model.Utility {
+		return entries
+	}
 	if v.NoisyMax != nil {
 		entries = len(v.NoisyMax.Leak)
 		for _, effect := range v.NoisyMax.Effects {
 			entries += len(effect)
 		}
 	}
-	return entries - entries/max(len(v.States), 1)
+	return entries - entries/len(v.States)
 }

@@ -2,15 +2,11 @@ package api
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/juncture/juncture/graph"
 	"github.com/juncture/juncture/model"
 )
-
-// InfluenceDiagram is the kind of a model with decisions or utilities.
-const InfluenceDiagram = "influence-diagram"
 
 // A DiagramInfo describes an influence diagram.
 type DiagramInfo struct {
@@ -26,12 +22,8 @@ type DiagramInfo struct {
 	// LimitedMemory says that each decision knows only what it observes.
 	LimitedMemory bool `json:"limited_memory"`
 
-	// The rest measure a junction tree with a probability and a utility in each cell: a strong
-	// one, unless memory is limited. The solver stores no cliques, and usually needs far less.
-	Width          int     `json:"width"`
-	Cliques        int     `json:"cliques"`
-	TotalTableSize float64 `json:"total_table_size"`
-	MemoryBytes    float64 `json:"memory_bytes"`
+	// The tree has a probability and a utility in each cell. It is a strong one, unless memory is limited.
+	TreeSize
 }
 
 // A DecisionInfo describes one decision.
@@ -41,20 +33,18 @@ type DecisionInfo struct {
 	Observes []string `json:"observes"`
 }
 
-// DescribeDiagram measures a diagram without solving it.
-func DescribeDiagram(ctx context.Context, n *model.Network, opt graph.Options) (*DiagramInfo, error) {
+func describeDiagram(ctx context.Context, n *model.Network, opt graph.Options) (*DiagramInfo, error) {
 	info := &DiagramInfo{Name: n.Name, Kind: InfluenceDiagram, Variables: len(n.Variables), Decisions: []DecisionInfo{}}
 	info.LimitedMemory = n.LimitedMemory
-	cards := make([]int, len(n.Variables))
 	var scopes [][]int
 	for i := range n.Variables {
 		v := &n.Variables[i]
-		info.Arcs, cards[i] = info.Arcs+len(v.Parents), max(len(v.States), 1)
+		info.Arcs, info.Parameters = info.Arcs+len(v.Parents), info.Parameters+freeParameters(v)
 		switch v.Kind {
 		case model.Chance:
-			info.Chance, info.Parameters = info.Chance+1, info.Parameters+freeParameters(v)
+			info.Chance++
 		case model.Utility:
-			info.Utilities, info.Parameters = info.Utilities+1, info.Parameters+len(v.Table)
+			info.Utilities++
 		}
 		if v.Kind != model.Decision || v.Allowed != nil || n.LimitedMemory { // a policy is then a table like any other
 			scopes = append(scopes, append(slices.Clip(v.Parents), i))
@@ -64,7 +54,7 @@ func DescribeDiagram(ctx context.Context, n *model.Network, opt graph.Options) (
 	if order == nil {
 		order = slices.DeleteFunc(slices.Clone(n.TopologicalOrder()), func(v int) bool { return n.Variables[v].Kind != model.Decision })
 	}
-	opt.Stages = make([]int, len(cards)) // the latest is removed first
+	opt.Stages = make([]int, len(n.Variables)) // the latest is removed first
 	for i, d := range order {
 		decision := DecisionInfo{Name: n.Variables[d].Name, Options: n.Variables[d].States, Observes: []string{}}
 		opt.Stages[d] = 2*(len(order)-i) - 1
@@ -77,22 +67,5 @@ func DescribeDiagram(ctx context.Context, n *model.Network, opt graph.Options) (
 	if n.LimitedMemory {
 		opt.Stages = nil
 	}
-	return info, info.measure(ctx, cards, scopes, opt)
-}
-
-func (info *DiagramInfo) measure(ctx context.Context, cards []int, scopes [][]int, opt graph.Options) error {
-	const cellBytes = 16
-	order, _, err := new(graph.Searcher).Order(ctx, cards, scopes, opt)
-	if err != nil {
-		return err
-	}
-	tree := graph.NewJunctionTree(cards, scopes, order)
-	for i, clique := range tree.Cliques {
-		if cards[clique[0]] > 1 { // a utility is left in a clique of its own
-			info.Cliques, info.Width = info.Cliques+1, max(info.Width, len(clique)-1)
-			info.TotalTableSize = min(info.TotalTableSize+tree.TableSize(i), math.MaxFloat64/cellBytes)
-		}
-	}
-	info.MemoryBytes = cellBytes * info.TotalTableSize
-	return nil
+	return info, info.measure(ctx, n, scopes, 16, opt)
 }

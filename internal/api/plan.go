@@ -63,8 +63,11 @@ type Planner interface {
 }
 
 // Planner returns the planner for a process, under the request's discount, horizon and start.
-func (r *PlanRequest) Planner(p *format.Process) (Planner, error) {
-	m, err := p.MDP.With(r.Discount, r.Horizon)
+func (r *PlanRequest) Planner(p *format.Document) (Planner, error) {
+	m, err := p.AsProcess()
+	if err == nil {
+		m, err = m.With(r.Discount, r.Horizon)
+	}
 	if err != nil {
 		return nil, err
 	}

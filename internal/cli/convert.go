@@ -1,25 +1,18 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"github.com/juncture/juncture"
 	"github.com/juncture/juncture/format"
-	"github.com/juncture/juncture/model"
+	"github.com/juncture/juncture/internal/api"
 )
 
-type convertFlags struct {
-	to                  string
-	directed, keepNames bool
-}
-
 func (a *app) convertCommand() *cobra.Command {
-	var f convertFlags
+	var request api.ExportRequest
 	cmd := &cobra.Command{
 		Use:   "convert IN OUT",
 		Short: "Write a model in another format",
@@ -31,37 +24,33 @@ cannot hold is refused. For a format that has only Bayesian networks, a Markov
 network becomes one with the same distribution.`,
 		Example: `  juncture convert examples/asia.bif asia.net
   juncture convert examples/asia.bif asia.xdsl.gz
-  juncture convert examples/asia.bif - --to yaml`,
+  juncture convert examples/tiger.pomdp - --to yaml`,
 		Args: arguments("IN", "OUT"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.convert(cmd.Context(), args[0], args[1], f)
+			return a.convert(cmd.Context(), args[0], args[1], &request)
 		},
 	}
-	cmd.Flags().StringVar(&f.to, "to", "", "write this `format`, whatever the extension of OUT")
-	cmd.Flags().BoolVar(&f.directed, "directed", false, "turn a Markov network into a Bayesian one, whatever the format")
-	cmd.Flags().BoolVar(&f.keepNames, "keep-names", false, "in BIF, keep the names that pyAgrum or bnlearn cannot read")
+	cmd.Flags().StringVar(&request.Format, "to", "", "write this `format`, whatever the extension of OUT")
+	cmd.Flags().BoolVar(&request.Directed, "directed", false, "turn a Markov network into a Bayesian one, whatever the format")
+	cmd.Flags().BoolVar(&request.KeepNames, "keep-names", false, "in BIF, keep the names that pyAgrum or bnlearn cannot read")
 	completeFlag(cmd, "to", oneOf(format.Names()...))
 	return cmd
 }
 
-func (a *app) convert(ctx context.Context, in, out string, f convertFlags) error {
+func (a *app) convert(ctx context.Context, in, out string, request *api.ExportRequest) error {
 	if err := a.checkOutput(out); err != nil {
 		return err
 	}
-	n, err := a.loadNetwork(in)
-	if err = cmp.Or(err, ctx.Err()); err != nil {
+	doc, err := a.loadDocument(ctx, in, true)
+	if err != nil {
 		return err
 	}
-	var notes []string
-	directed := f.directed && n.Markov
-	if !directed {
-		notes, err = a.exportNetwork(out, f, n)
-	}
-	if lack, is := errors.AsType[*model.FeatureError](err); directed || is && lack.Feature == model.MarkovFactors {
-		notes, err = a.writeDirected(ctx, out, f, n)
-	}
-	switch {
-	case errors.Is(err, format.ErrUnknown) && f.to == "":
+	p := a.progress("writing")
+	notes, err := request.Answer(ctx, doc, a.compiler(ctx, doc.Network, p), func(doc *format.Document, opt format.ExportOptions) ([]string, error) {
+		return format.ExportFile(out, doc, opt)
+	})
+	switch p.finish(); {
+	case errors.Is(err, format.ErrUnknown) && request.Format == "":
 		return usageError{fmt.Errorf("%w with --to", err)}
 	case errors.Is(err, format.ErrUnknown):
 		return usageError{err}
@@ -69,25 +58,4 @@ func (a *app) convert(ctx context.Context, in, out string, f convertFlags) error
 		return err
 	}
 	return a.reportWritten(out, notes)
-}
-
-func (a *app) exportNetwork(path string, f convertFlags, n *model.Network) (notes []string, err error) {
-	defer a.progress("writing").finish()
-	if f.keepNames {
-		return format.WriteFile(path, f.to, n)
-	}
-	return format.ExportFile(path, f.to, n)
-}
-
-// writeDirected writes a Markov network as a Bayesian one.
-func (a *app) writeDirected(ctx context.Context, path string, f convertFlags, n *model.Network) (notes []string, err error) {
-	err = a.withModel(ctx, n, "reabsorbing", func(m *juncture.Model) error {
-		n, err = m.Reabsorb(ctx, juncture.Evidence{})
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	notes, err = a.exportNetwork(path, f, n)
-	return append(notes, "the Markov network is written as a Bayesian network with the same distribution; its arcs are not causes"), err
 }

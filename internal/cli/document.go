@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"slices"
 
 	"github.com/juncture/juncture/decision/tree"
@@ -14,7 +15,7 @@ func (a *app) loadAnyCase(path string, f *evidenceFlags, e *api.Evidence) (*form
 	if path == "-" && slices.Contains(f.files, "-") {
 		return nil, usagef("the model and the evidence cannot both come from standard input")
 	}
-	doc, err := load(a, path, format.ReadDocument)
+	doc, err := a.loadDocument(context.Background(), path, false)
 	if err == nil && doc.MDP != nil {
 		_, err = doc.AsNetwork()
 	}

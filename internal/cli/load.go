@@ -1,38 +1,50 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"strings"
 
+	"github.com/juncture/juncture"
 	"github.com/juncture/juncture/dataset"
 	"github.com/juncture/juncture/format"
 	"github.com/juncture/juncture/model"
 )
 
-// loadNetwork reads the model at path, in the format that --format or its
-// extension names, and shows any warnings.
+// loadNetwork is [app.loadDocument] for a file that must hold a network.
 func (a *app) loadNetwork(path string) (*model.Network, error) {
-	return load(a, path, format.ReadFile)
+	doc, err := a.loadDocument(context.Background(), path, false)
+	if err != nil {
+		return nil, err
+	}
+	return doc.AsNetwork()
 }
 
-func load[T any](a *app, path string, read func(path, formatName string) (*T, []string, error)) (*T, error) {
+// loadDocument reads the model at path, in the format that --format or its extension
+// names, and shows any warnings. With tables, it takes a table of data for an MDP.
+func (a *app) loadDocument(ctx context.Context, path string, tables bool) (*format.Document, error) {
 	p := a.progress("reading")
-	n, warnings, err := read(path, a.format)
+	doc, err := format.ReadDocumentFile(ctx, path, format.ReadOptions{Format: a.format, Tables: tables})
 	p.finish()
-	if errors.Is(err, format.ErrUnknown) {
-		if a.format != "" {
-			return nil, usageError{err}
-		}
-		switch {
-		case strings.HasPrefix(filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz")), ".pomdp"):
-			return nil, fmt.Errorf("%s is a decision process, not a network: only plan and simulate take one", path)
-		case dataset.FormatOf(path) != "":
-			return nil, fmt.Errorf("%s is a table, but a model belongs here: 'juncture learn' makes one from a table", path)
-		}
-		return nil, fmt.Errorf("%w with --format", err)
+	switch {
+	case err == nil:
+		a.warn(doc.Warnings...)
+		return doc, nil
+	case !errors.Is(err, format.ErrUnknown):
+		return nil, err
+	case a.format != "":
+		return nil, usageError{err}
+	case dataset.FormatOf(path) != "":
+		return nil, fmt.Errorf("%s is a table, but a model belongs here: 'juncture learn' makes one from a table", path)
 	}
-	a.warn(warnings...)
-	return n, err
+	return nil, fmt.Errorf("%w with --format", err)
+}
+
+// compiler returns a function that compiles n for one query, for a request that may not need it.
+func (a *app) compiler(ctx context.Context, n *model.Network, p *progress) func() (*juncture.Model, error) {
+	return func() (*juncture.Model, error) {
+		opt := a.treeOptions()
+		opt.Progress, opt.FewQueries = p.update, true
+		return juncture.Compile(ctx, n, opt)
+	}
 }

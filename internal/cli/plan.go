@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/juncture/juncture/format"
 	"github.com/juncture/juncture/internal/api"
 	"github.com/juncture/juncture/internal/atomicfile"
 	"github.com/juncture/juncture/internal/display"
@@ -98,13 +97,7 @@ func (a *app) loadPlanner(cmd *cobra.Command, path string, f *planFlags) (api.Pl
 	if err := errors.Join(f.check(cmd.Flags().Changed), a.checkOutput(f.output)); err != nil {
 		return nil, err
 	}
-	process, err := load(a, path, func(path, formatName string) (*format.Process, []string, error) {
-		p, err := format.ReadProcessFile(cmd.Context(), path, formatName)
-		if err != nil {
-			return nil, nil, err
-		}
-		return p, p.Warnings, nil
-	})
+	process, err := a.loadDocument(cmd.Context(), path, true)
 	if err != nil {
 		return nil, err
 	}

@@ -24,11 +24,11 @@ for any other command. The variable rain at step 3 is named rain_3; the start is
 		steps  int
 		sense  []string
 		output string
-		f      convertFlags
+		f      api.ExportRequest
 	)
 	cmd.Flags().IntVar(&steps, "steps", 0, "write `N` steps")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write the network to `FILE`, whole or not at all")
-	cmd.Flags().StringVar(&f.to, "to", "", "write this `format`, whatever the extension")
+	cmd.Flags().StringVar(&f.Format, "to", "", "write this `format`, whatever the extension")
 	a.senseFlag(cmd, &sense)
 	_, _ = cmd.MarkFlagRequired("steps"), cmd.MarkFlagRequired("output")
 	completeFlag(cmd, "to", oneOf(format.Names()...))
@@ -36,7 +36,7 @@ for any other command. The variable rain at step 3 is named rain_3; the start is
 		if steps < 1 {
 			return usagef("--steps must be at least 1")
 		}
-		if err := cmp.Or(a.checkOutput(output), checkModelOutput(output, f.to)); err != nil {
+		if err := cmp.Or(a.checkOutput(output), checkModelOutput(output, f.Format)); err != nil {
 			return err
 		}
 		n, err := a.loadNetwork(args[0])
@@ -50,7 +50,7 @@ for any other command. The variable rain at step 3 is named rain_3; the start is
 		if n, err = temporal.Unroll(n, steps, sensed...); err != nil {
 			return err
 		}
-		notes, err := a.exportNetwork(output, f, n)
+		notes, err := format.ExportFile(output, &format.Document{Network: n}, format.ExportOptions{Format: f.Format})
 		if err != nil {
 			return err
 		}

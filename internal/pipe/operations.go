@@ -32,23 +32,15 @@ func (s *session) operations() []*service.Operation {
 type none struct{}
 
 type writeRequest struct {
-	Path   string `json:"path"`
-	Format string `json:"format"`
-	// KeepNames leaves alone the names that other programs cannot read in BIF.
-	KeepNames bool `json:"keep_names"`
+	api.ExportRequest
+	Path string `json:"path"`
 }
 
 // write saves a model at any path, whole or not at all.
 func write(ctx context.Context, c *service.Call, r *writeRequest) (*service.File, error) {
-	n, err := c.Network(ctx)
-	if err != nil {
-		return nil, err
-	}
-	writeFile := format.ExportFile
-	if r.KeepNames {
-		writeFile = format.WriteFile
-	}
-	notes, err := writeFile(r.Path, r.Format, n)
+	notes, err := c.Export(ctx, &r.ExportRequest, func(doc *format.Document, opt format.ExportOptions) ([]string, error) {
+		return format.ExportFile(r.Path, doc, opt)
+	})
 	return &service.File{Notes: notes}, err
 }
 

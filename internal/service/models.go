@@ -13,6 +13,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/juncture/juncture/format"
+	"github.com/juncture/juncture/internal/api"
 	"github.com/juncture/juncture/model"
 )
 
@@ -185,18 +186,17 @@ type File struct {
 	Notes []string
 }
 
-// An ExportRequest asks for a model's text.
-type ExportRequest struct {
-	Format string `json:"format,omitempty"` // "" means the native JSON
-}
-
-func export(ctx context.Context, c *Call, r *ExportRequest) (*File, error) {
-	n, err := c.network(ctx)
+// export gives the native JSON unless another format is named.
+func export(ctx context.Context, c *Call, r *api.ExportRequest) (*File, error) {
+	r.Format = cmp.Or(strings.ToLower(r.Format), "json")
+	b := c.newBuffer(ctx)
+	notes, err := c.Export(ctx, r, func(doc *format.Document, opt format.ExportOptions) ([]string, error) {
+		return format.Export(b, doc, opt)
+	})
 	if err != nil {
 		return nil, err
 	}
-	formatName := cmp.Or(strings.ToLower(r.Format), "json")
-	return c.write(ctx, c.Subject+"."+formatName, formatName, n)
+	return &File{Name: c.Subject + "." + r.Format, Data: b.data, Notes: notes}, nil
 }
 
 // write makes a file of n, which is gzipped if its name says so.

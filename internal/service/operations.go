@@ -20,7 +20,8 @@ func Operations() []*Operation {
 		define("filter", "Follow a two-slice model through a table of steps", OnModel|TakesFile, filter),
 		define("sample", "Draw exact, independent cases", OnModel, sample),
 		define("decide", "Solve an influence diagram or a decision tree", OnModel, decide).giving(api.DecideResult{}, api.TreeResult{}),
-		define("info", "A model's size, and the cost of inference in it", OnModel, info).giving(api.InfoResult{}, api.DiagramInfo{}),
+		define("info", "A model's size, and the cost of inference in it", OnModel, info).giving(api.InfoResult{}, api.DiagramInfo{},
+			api.TwoSliceInfo{}, api.BeliefInfo{}, api.TreeInfo{}, api.ProcessInfo{}),
 
 		define("fit", "Estimate a model's tables from a table of cases", OnModel|TakesFile|Long, fitTables),
 		define("learn", "Learn a network from a table of cases", TakesFile|Long, learnNetwork),

@@ -61,7 +61,7 @@ func (c *Call) planner(ctx context.Context, r *api.PlanRequest, search Search, s
 	switch {
 	case err != nil:
 		return nil, opt, err
-	case e.process == nil:
+	case e.MDP == nil:
 		return nil, opt, c.wrongKind()
 	case search.Seconds < 0 || search.Seconds > 1e9:
 		return nil, opt, errors.New("the time limit must be from 0 to 1e9 seconds")
@@ -71,7 +71,7 @@ func (c *Call) planner(ctx context.Context, r *api.PlanRequest, search Search, s
 		Threads: s.opt.Threads, MaxBytes: s.shares.job, Seed: s.opt.Seed, Time: time.Duration(search.Seconds * float64(time.Second)),
 		Progress: func(done, total float64) { c.report(stage, done, total) },
 	}
-	planner, err := r.Planner(e.process)
+	planner, err := r.Planner(&e.Document)
 	if errors.Is(err, mdp.ErrNoDiscount) {
 		err = fmt.Errorf(`%w: give "discount" or "horizon"`, err)
 	}

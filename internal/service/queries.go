@@ -36,19 +36,12 @@ func infer(ctx context.Context, c *Call, r *api.InferRequest) (any, error) {
 	return r.Answer(ctx, m)
 }
 
-func info(ctx context.Context, c *Call, r *api.InfoRequest) (any, error) {
-	n, err := c.network(ctx)
+func info(ctx context.Context, c *Call, _ *api.InfoRequest) (any, error) {
+	e, err := c.model(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if n.IsDiagram() {
-		return api.DescribeDiagram(ctx, n, graph.Options{Seed: c.service.opt.Seed, Effort: 1e7})
-	}
-	m, err := c.compiled(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return r.Answer(ctx, m)
+	return api.Describe(ctx, &e.Document, e.compiled, graph.Options{Seed: c.service.opt.Seed, Effort: 1e7})
 }
 
 func layOut(ctx context.Context, _ *Call, r *api.LayoutRequest) (*api.LayoutResult, error) {

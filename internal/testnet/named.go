@@ -9,8 +9,8 @@ import (
 	"github.com/juncture/juncture/model"
 )
 
-// Must returns the network of a test's own making, and panics if it is faulty.
-func Must(n *model.Network, err error) *model.Network {
+// Must returns something of a test's own making, and panics if it is faulty.
+func Must[T any](n T, err error) T {
 	if err != nil {
 		panic(err)
 	}

@@ -23,7 +23,7 @@ func must(t *testing.T, err error) {
 
 func solved(t *testing.T, path string) (*pomdp.Model, *pomdp.Solution) {
 	t.Helper()
-	p, err := format.ReadProcessFile(t.Context(), path, "")
+	p, err := format.ReadDocumentFile(t.Context(), path, format.ReadOptions{})
 	must(t, err)
 	s, err := pomdp.Solve(t.Context(), p.POMDP, pomdp.Options{Work: 1e7})
 	must(t, err)

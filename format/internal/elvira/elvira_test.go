@@ -7,7 +7,7 @@ import (
 
 	"github.com/juncture/juncture/format/internal/elvira"
 	"github.com/juncture/juncture/format/internal/formattest"
-	"github.com/juncture/juncture/format/native"
+	"github.com/juncture/juncture/format/internal/native"
 	"github.com/juncture/juncture/model"
 )
 
@@ -77,5 +77,5 @@ func TestLimitOnEntriesThatAreNotListed(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	formattest.Fuzz(f, elvira.Read, native.WriteJSON, native.ReadJSON, sample)
+	formattest.Fuzz(f, elvira.Read, native.WriteJSON, formattest.Native("json"), sample)
 }

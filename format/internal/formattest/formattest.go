@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/juncture/juncture/format"
 	"github.com/juncture/juncture/model"
 )
 
@@ -132,4 +133,11 @@ func Fuzz(f *testing.F, read Reader, write Writer, reread Reader, seeds ...strin
 		again, _ := Read(t, reread, text)
 		SameTables(t, again, n)
 	})
+}
+
+// Native returns the Reader of the networks in "yaml" or "json".
+func Native(name string) Reader {
+	return func(file string, data []byte) (*model.Network, []string, error) {
+		return format.Read(bytes.NewReader(data), file, name)
+	}
 }

@@ -2,6 +2,7 @@ package lex
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/juncture/juncture/model"
 )
@@ -48,6 +49,9 @@ func (s *Scanner) Reserve(line, count int, variable string) bool {
 func (s *Scanner) Build(b *model.Builder) (*model.Network, []string, error) {
 	if s.err != nil {
 		return nil, nil, s.err
+	}
+	if strings.EqualFold(b.Name, "unknown") || b.Name == "unnamedBN" { // what writers put for no name
+		b.Name = ""
 	}
 	n, err := b.Build()
 	if err != nil {

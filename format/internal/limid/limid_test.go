@@ -7,7 +7,7 @@ import (
 
 	"github.com/juncture/juncture/format/internal/formattest"
 	"github.com/juncture/juncture/format/internal/limid"
-	"github.com/juncture/juncture/format/native"
+	"github.com/juncture/juncture/format/internal/native"
 	"github.com/juncture/juncture/model"
 )
 
@@ -57,5 +57,5 @@ func TestLimits(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	formattest.Fuzz(f, limid.Read, native.WriteJSON, native.ReadJSON, sample)
+	formattest.Fuzz(f, limid.Read, native.WriteJSON, formattest.Native("json"), sample)
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/juncture/juncture/format/internal/fidelity"
 	"github.com/juncture/juncture/format/internal/formattest"
+	"github.com/juncture/juncture/format/internal/native"
 	"github.com/juncture/juncture/format/internal/pgmx"
-	"github.com/juncture/juncture/format/native"
 	"github.com/juncture/juncture/model"
 )
 
@@ -90,5 +90,5 @@ func TestLimitOnImpliedCells(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	formattest.Fuzz(f, pgmx.Read, native.WriteJSON, native.ReadJSON, sample)
+	formattest.Fuzz(f, pgmx.Read, native.WriteJSON, formattest.Native("json"), sample)
 }

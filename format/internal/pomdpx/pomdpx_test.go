@@ -52,7 +52,7 @@ func TestTablesAndDiagramsAreMultipliedOut(t *testing.T) {
 func TestTigerIsTheSameInBothFormats(t *testing.T) {
 	var both [2][]string
 	for i, name := range []string{"tiger.pomdp", "tiger.pomdpx"} {
-		p, err := format.ReadProcessFile(t.Context(), testnet.Corpus(t, "pomdp", name), "")
+		p, err := format.ReadDocumentFile(t.Context(), testnet.Corpus(t, "pomdp", name), format.ReadOptions{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -20,6 +20,9 @@ type Rule func(name string) string
 // Identifier is the Rule for names of ASCII letters, digits and underscores that start with a letter.
 // Letters lose their accents, and signs are spelt out, so that "<5" and ">5" can still be told apart.
 func Identifier(name string) string {
+	if IsIdentifier(name, "_") {
+		return name
+	}
 	if rest, ok := strings.CutPrefix(name, "-"); ok {
 		name = "minus_" + rest
 	}
@@ -36,6 +39,24 @@ func Identifier(name string) string {
 		return "x" + name
 	}
 	return name
+}
+
+// Hyphenated is [Identifier] for a format that also allows hyphens.
+func Hyphenated(name string) string {
+	if IsIdentifier(name, "_-") {
+		return name
+	}
+	return Identifier(name)
+}
+
+// IsIdentifier reports whether name is an ASCII letter, followed by letters, digits and the given signs.
+func IsIdentifier(name, signs string) bool {
+	for i, r := range name {
+		if !isLetter(r) && (i == 0 || (r < '0' || r > '9') && !strings.ContainsRune(signs, r)) {
+			return false
+		}
+	}
+	return name != ""
 }
 
 var signs = strings.NewReplacer("<=", "le_", "≤", "le_", ">=", "ge_", "≥", "ge_", "<", "lt_", ">", "gt_", "+", "_plus")
@@ -64,7 +85,7 @@ func Network(n *model.Network, variables, states Rule) Names {
 			names.Notes = append(names.Notes, fmt.Sprintf("variable %q is renamed %q", name, names.Variables[v]))
 		}
 		names.States[v] = Unique(n.Variables[v].States, states)
-		if changed := changes(n.Variables[v].States, names.States[v]); changed != "" {
+		if changed := Changes(n.Variables[v].States, names.States[v]); changed != "" {
 			names.Notes = append(names.Notes, fmt.Sprintf("states of %q are renamed: %s", name, changed))
 		}
 	}
@@ -74,12 +95,18 @@ func Network(n *model.Network, variables, states Rule) Names {
 	return names
 }
 
-func changes(before, after []string) string {
+// Changes spells out the first few names that differ, or returns "" if none does.
+func Changes(before, after []string) string {
+	const most = 12
 	var changed []string
 	for i := range before {
-		if before[i] != after[i] {
-			changed = append(changed, fmt.Sprintf("%q to %q", before[i], after[i]))
+		if before[i] == after[i] {
+			continue
 		}
+		if len(changed) == most {
+			return strings.Join(changed, ", ") + ", and more likewise"
+		}
+		changed = append(changed, fmt.Sprintf("%q to %q", before[i], after[i]))
 	}
 	return strings.Join(changed, ", ")
 }

@@ -1,6 +1,8 @@
 package native_test
 
 import (
+	"bytes"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -9,7 +11,8 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"go.yaml.in/yaml/v4"
 
-	"github.com/juncture/juncture/format/native"
+	"github.com/juncture/juncture/format/internal/native"
+	"github.com/juncture/juncture/internal/testnet"
 )
 
 // plain gives a document as an editor sees it: typed values under keys that are text.
@@ -40,7 +43,7 @@ func plain(t *testing.T, n *yaml.Node) (value any) {
 }
 
 func TestSchemaAgreesWithTheReader(t *testing.T) {
-	source, err := jsonschema.UnmarshalJSON(strings.NewReader(native.Schema))
+	source, err := jsonschema.UnmarshalJSON(bytes.NewReader(testnet.Must(os.ReadFile("../../schema.json"))))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,17 +58,17 @@ func TestSchemaAgreesWithTheReader(t *testing.T) {
 		if err := yaml.Unmarshal([]byte(text), &document); err != nil {
 			t.Fatal(err)
 		}
-		_, _, readerErr := native.ParseYAML("file", []byte(text))
+		_, readerErr := native.ParseYAML("file", []byte(text))
 		if schemaErr := schema.Validate(plain(t, &document)); (schemaErr == nil) != sound || (readerErr == nil) != sound {
 			t.Errorf("the schema says %v\nthe reader says %v\n%s", schemaErr, readerErr, text)
 		}
 	}
 	samples, _ := filepath.Glob("testdata/*.*")
-	examples, _ := filepath.Glob("../../examples/*.yaml")
+	examples, _ := filepath.Glob("../../../examples/*.yaml")
 	for _, file := range append(samples, examples...) {
 		check(contents(t, file), true)
 	}
-	manual := regexp.MustCompile("(?s)```yaml\n(format: .*?)```").FindAllStringSubmatch(contents(t, "../../docs/model-format.md"), -1)
+	manual := regexp.MustCompile("(?s)```yaml\n(format: .*?)```").FindAllStringSubmatch(contents(t, "../../../docs/model-format.md"), -1)
 	if len(manual) < 5 {
 		t.Errorf("found only %d models in the manual", len(manual))
 	}

@@ -1,21 +1,14 @@
 // Package native reads and writes juncture's own format, which holds all of a model and
-// is meant for writing by hand and keeping in git. YAML and JSON share one [Schema].
+// is meant for writing by hand and keeping in git. YAML and JSON share format/schema.json.
 // docs/model-format.md is its manual.
 package native
 
 import (
-	_ "embed"
-
 	"github.com/juncture/juncture/format/internal/yamltree"
 )
 
 // Version is the value of the format key in the files that this package reads and writes.
 const Version = 1
-
-// Schema is the JSON Schema of the format, for editors.
-//
-//go:embed schema.json
-var Schema string
 
 // A kind is a sort of document. All kinds share the keys of the header.
 type kind int

@@ -12,14 +12,14 @@ import (
 
 	"github.com/juncture/juncture/format/internal/fidelity"
 	"github.com/juncture/juncture/format/internal/formattest"
-	"github.com/juncture/juncture/format/native"
+	"github.com/juncture/juncture/format/internal/native"
 	"github.com/juncture/juncture/internal/testnet"
 	"github.com/juncture/juncture/model"
 )
 
 var (
-	asYAML = fidelity.Codec{Read: native.ReadYAML, Write: native.WriteYAML}
-	asJSON = fidelity.Codec{Read: native.ReadJSON, Write: native.WriteJSON}
+	asYAML = fidelity.Codec{Read: formattest.Native("yaml"), Write: native.WriteYAML}
+	asJSON = fidelity.Codec{Read: formattest.Native("json"), Write: native.WriteJSON}
 )
 
 func contents(t testing.TB, path string) string {

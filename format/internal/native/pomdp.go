@@ -1,13 +1,11 @@
 package native
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/juncture/juncture/format/internal/yamltree"
 	"github.com/juncture/juncture/mdp"
-	"github.com/juncture/juncture/model"
 	"github.com/juncture/juncture/pomdp"
 )
 
@@ -17,27 +15,6 @@ type sensorReader struct {
 	b     pomdp.Builder
 	index map[string]int
 	names []string
-}
-
-// ReadProcessYAML parses a file of the kind mdp or pomdp. It returns the process, the POMDP around it if
-// there is one, and any warnings. The file's name is for messages.
-func ReadProcessYAML(file string, data []byte) (*mdp.Model, *pomdp.Model, []string, error) {
-	return processOf(ParseYAML(file, data))
-}
-
-// ReadProcessJSON is [ReadProcessYAML] for JSON.
-func ReadProcessJSON(file string, data []byte) (*mdp.Model, *pomdp.Model, []string, error) {
-	return processOf(ParseJSON(file, data))
-}
-
-func processOf(d *Document, warnings []string, err error) (*mdp.Model, *pomdp.Model, []string, error) {
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	if d.MDP == nil {
-		return nil, nil, nil, &model.SourceError{File: d.File, Err: errors.New(`the file holds no decision process, which has "kind: mdp"`)}
-	}
-	return d.MDP, d.POMDP, warnings, nil
 }
 
 func readPOMDP(doc *Document, d *yamltree.Document, h header, top yamltree.Fields) ([]string, error) {

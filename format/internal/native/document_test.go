@@ -11,13 +11,13 @@ import (
 	"github.com/juncture/juncture/decision"
 	"github.com/juncture/juncture/decision/tree"
 	"github.com/juncture/juncture/format/internal/formattest"
-	"github.com/juncture/juncture/format/native"
+	"github.com/juncture/juncture/format/internal/native"
 	"github.com/juncture/juncture/model"
 )
 
 func document(t *testing.T, name string) *native.Document {
 	t.Helper()
-	d, _, err := native.ParseYAML(name, []byte(contents(t, "testdata/"+name)))
+	d, err := native.ParseYAML(name, []byte(contents(t, "testdata/"+name)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,7 +45,7 @@ func TestFrozenTree(t *testing.T) {
 }
 
 func TestFaultsInBeliefFunctions(t *testing.T) {
-	formattest.Faults(t, native.ReadYAML, contents(t, "testdata/beliefs.yaml"), []formattest.Fault{
+	formattest.Faults(t, formattest.Native("yaml"), contents(t, "testdata/beliefs.yaml"), []formattest.Fault{
 		{Message: "holds belief functions, not a network"},
 		{Old: "[yes, no]", New: "[yes, no], table: uniform", Line: 5, Message: `cannot have "table"`},
 		{Old: "0.75", New: "0.5", Line: 7, Message: "sum to 0.75, not 1: give what is uncommitted"},
@@ -59,7 +59,7 @@ func TestFaultsInBeliefFunctions(t *testing.T) {
 }
 
 func TestFaultsInTrees(t *testing.T) {
-	formattest.Faults(t, native.ReadYAML, contents(t, "testdata/tree.yaml"), []formattest.Fault{
+	formattest.Faults(t, formattest.Native("yaml"), contents(t, "testdata/tree.yaml"), []formattest.Fault{
 		{Message: "holds a decision tree, not a network"},
 		{Old: "wait:", New: "go:", Line: 5, Message: `the branch "go" twice`},
 		{Old: "stay: 5", New: "stay: {probability: 1}", Line: 7, Message: "cannot have a probability"},
@@ -78,7 +78,7 @@ func TestSetsThatAFileImpliesAreLimited(t *testing.T) {
 	}
 	text := fmt.Sprintf("{format: 1, kind: belief-functions, variables: {%s}, masses: [{scope: [%s], focal: [{set: all, mass: 1}]}]}",
 		strings.Join(variables, ", "), strings.Join(names, ", "))
-	if _, _, err := native.ParseYAML("big", []byte(text)); !errors.Is(err, model.ErrLimit) {
+	if _, err := native.ParseYAML("big", []byte(text)); !errors.Is(err, model.ErrLimit) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -87,7 +87,7 @@ func FuzzParseYAML(f *testing.F) {
 	f.Add(contents(f, "testdata/beliefs.yaml"))
 	f.Add(contents(f, "testdata/tree.yaml"))
 	f.Fuzz(func(t *testing.T, text string) {
-		switch d, _, err := native.ParseYAML("file", []byte(text)); {
+		switch d, err := native.ParseYAML("file", []byte(text)); {
 		case err != nil:
 			if !errors.As(err, new(*model.SourceError)) {
 				t.Fatalf("%v names no file", err)

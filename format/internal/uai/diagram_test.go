@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/juncture/juncture/format/internal/formattest"
-	"github.com/juncture/juncture/format/uai"
+	"github.com/juncture/juncture/format/internal/uai"
 	"github.com/juncture/juncture/model"
 )
 

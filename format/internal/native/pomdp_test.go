@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-
-	"github.com/juncture/juncture/format/native"
 )
 
 const door = `format: 1
@@ -27,7 +25,7 @@ views:
 `
 
 func TestHiddenProcess(t *testing.T) {
-	_, m, warnings, err := native.ReadProcessYAML("door", []byte(door))
+	_, m, warnings, err := process("door", []byte(door))
 	if err != nil || warnings != nil {
 		t.Fatal(err, warnings)
 	}
@@ -50,7 +48,7 @@ func TestFaultsOfAHiddenProcess(t *testing.T) {
 		{"[through]", "[]", `the state "through" is in no view`},
 		{"[through]", "[through, free]", `door:16: in "views": the state "free" is listed twice`},
 	} {
-		_, _, _, err := native.ReadProcessYAML("door", []byte(strings.Replace(door, tc[0], tc[1], 1)))
+		_, _, _, err := process("door", []byte(strings.Replace(door, tc[0], tc[1], 1)))
 		if err == nil || !strings.Contains(err.Error(), tc[2]) {
 			t.Errorf("with %q: got %v, want %s", tc[1], err, tc[2])
 		}

@@ -6,8 +6,10 @@ import (
 	"testing"
 
 	"github.com/juncture/juncture/format/internal/formattest"
-	"github.com/juncture/juncture/format/native"
+	"github.com/juncture/juncture/format/internal/native"
+	"github.com/juncture/juncture/mdp"
 	"github.com/juncture/juncture/model"
+	"github.com/juncture/juncture/pomdp"
 )
 
 const shop = `format: 1
@@ -30,7 +32,7 @@ changes:
 `
 
 func TestRewardsOfStateActionAndOutcomeAddUp(t *testing.T) {
-	m, _, warnings, err := native.ReadProcessYAML("shop", []byte(shop))
+	m, _, warnings, err := process("shop", []byte(shop))
 	if err != nil || warnings != nil {
 		t.Fatal(err, warnings)
 	}
@@ -44,7 +46,7 @@ func TestRewardsOfStateActionAndOutcomeAddUp(t *testing.T) {
 	if m.Costs || !m.At(1).Ended(1) || m.At(2).Ended(1) {
 		t.Error("shut must end the process until step 2, in a model of rewards")
 	}
-	m, _, _, err = native.ReadProcessJSON("", []byte(`{"format": 1, "kind": "mdp", "states": {"a": {"cost": 3, "final": {"cost": 1}, "actions": {"x": "a"}}}}`))
+	m, _, _, err = process("", []byte(`{"format": 1, "kind": "mdp", "states": {"a": {"cost": 3, "final": {"cost": 1}, "actions": {"x": "a"}}}}`))
 	if err != nil || !m.Costs || m.Own(m.Reward[0]) != 3 || m.Own(m.Final[0]) != 1 {
 		t.Errorf("a file with only costs gives %+v, %v", m, err)
 	}
@@ -52,7 +54,7 @@ func TestRewardsOfStateActionAndOutcomeAddUp(t *testing.T) {
 
 func TestFaultsOfADecisionProcess(t *testing.T) {
 	read := func(file string, data []byte) (*model.Network, []string, error) {
-		_, _, warnings, err := native.ReadProcessYAML(file, data)
+		_, _, warnings, err := process(file, data)
 		return nil, warnings, err
 	}
 	formattest.Faults(t, read, shop, []formattest.Fault{
@@ -66,7 +68,15 @@ func TestFaultsOfADecisionProcess(t *testing.T) {
 		{Old: "close:", New: "trade:", Line: 13, Message: "twice"},
 		{Old: "  shut:\nc", New: "  shut: {reward: 1}\nc", Line: 14, Message: "nothing is paid"},
 	})
-	if _, _, err := native.ReadYAML("shop", []byte(shop)); err == nil || !strings.Contains(err.Error(), "plan") {
+	if _, _, err := formattest.Native("yaml")("shop", []byte(shop)); err == nil || !strings.Contains(err.Error(), "plan") {
 		t.Errorf("as a network: %v", err)
 	}
+}
+
+func process(file string, data []byte) (*mdp.Model, *pomdp.Model, []string, error) {
+	d, err := native.ParseYAML(file, data)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	return d.MDP, d.POMDP, d.Warnings, nil
 }
