@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/juncture/juncture/internal/distribution"
 	"github.com/juncture/juncture/model"
@@ -56,6 +57,7 @@ func (b *Builder) Warnings() []string { return b.rescaled.Warnings(b.File) }
 // Build returns the model, and may be called once. Its error is a [*model.SourceError].
 func (b *Builder) Build() (*Model, error) {
 	m := &Model{Terms: b.Terms}
+	m.totals = sync.OnceValue(m.runningTotals)
 	if err := cmp.Or(b.err, m.checkTerms()); err != nil {
 		return nil, &model.SourceError{File: b.File, Err: err}
 	}

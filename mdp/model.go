@@ -51,7 +51,8 @@ type Model struct {
 	Probability []float64 // all positive
 	Paid        []float64 // by outcome; nil if no reward depends on the next state
 
-	changes []change // in order of step
+	changes []change         // in order of step
+	totals  func() []float64 // [Model.runningTotals], made when first needed
 }
 
 // A change gives the transitions and rewards from some step on.

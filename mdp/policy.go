@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/juncture/juncture/internal/distribution"
 )
 
 // A Policy says what to do in each state.
@@ -35,23 +37,7 @@ func (p *Policy) Act(m *Model, step, state int, rng *rand.Rand) int {
 	}
 	m = m.At(step)
 	from, to := m.First[state], m.First[state+1]
-	return int(m.Action[int(from)+Draw(r.Shares[from:to], rng)])
-}
-
-// Draw returns an index with the given probabilities.
-func Draw(probabilities []float64, rng *rand.Rand) int {
-	if len(probabilities) == 1 {
-		return 0
-	}
-	left, last := rng.Float64(), 0
-	for i, p := range probabilities {
-		if left -= p; left < 0 {
-			return i
-		} else if p > 0 {
-			last = i
-		}
-	}
-	return last
+	return int(m.Action[int(from)+distribution.Draw(r.Shares[from:to], rng)])
 }
 
 // Check returns an error unless the policy fits the model.

@@ -6,9 +6,10 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
-	"sort"
+	"slices"
 	"sync/atomic"
 
+	"github.com/juncture/juncture/internal/distribution"
 	"github.com/juncture/juncture/internal/parallel"
 )
 
@@ -49,10 +50,6 @@ func (t *Terms) Patience() int {
 	return int(min(math.Ceil(math.Log(negligible)/math.Log(t.Discount)), math.MaxInt32))
 }
 
-// An Episode plays a process once, for at most the given steps. It returns the
-// discounted gain, the steps taken, and whether the process ended by itself.
-type Episode func(rng *rand.Rand, most int) (gain float64, steps int, ended bool)
-
 // moments are a count, a mean, and a sum of squares about it.
 type moments struct {
 	count, mean, squares float64
@@ -66,8 +63,9 @@ func (a *moments) join(b moments) {
 	a.count, a.steps, a.unfinished = count, a.steps+b.steps, a.unfinished+b.unfinished
 }
 
-// Estimate plays many episodes, on several threads at once.
-func (t *Terms) Estimate(ctx context.Context, opt Trials, play Episode) (*Estimate, error) {
+// Estimate plays many episodes, on several threads at once. Each call of play runs the process for at most
+// the given steps, and returns the discounted gain, the steps taken, and whether the process ended by itself.
+func (t *Terms) Estimate(ctx context.Context, opt Trials, play func(rng *rand.Rand, most int) (gain float64, steps int, ended bool)) (*Estimate, error) {
 	episodes, most := cmp.Or(opt.Episodes, 10_000), cmp.Or(opt.Steps, t.Patience())
 	if episodes < 2 || most < 0 || opt.Threads < 0 {
 		return nil, errors.New("a simulation needs at least 2 episodes, and steps and threads must not be negative")
@@ -112,24 +110,25 @@ func student(freedom int) float64 {
 	return 1.959964 + x*(2.372272+x*(2.822499+x*(2.55585+x*1.589534))) // Fisher's expansion
 }
 
-// Starter returns a function that draws a first state.
-func (t *Terms) Starter() func(*rand.Rand) int {
-	var states []int
-	var below []float64
-	sum := 0.0
-	for s, p := range t.Start {
-		if sum += p; p > 0 {
-			states, below = append(states, s), append(below, sum)
-		}
+// Outcome draws one of a choice's outcomes. If there is just one, rng may be nil.
+func (m *Model) Outcome(choice int, rng *rand.Rand) int {
+	const few = 32
+	from, to := int(m.Row[choice]), int(m.Row[choice+1])
+	if to-from > few {
+		return from + distribution.Search(m.totals()[from:to], rng)
 	}
-	return func(rng *rand.Rand) int { return states[sort.SearchFloat64s(below[:len(below)-1], rng.Float64())] }
+	return from + distribution.Draw(m.Probability[from:to], rng)
 }
 
-// Step draws an outcome of a choice, and returns its state and its gain.
-func (m *Model) Step(choice int, rng *rand.Rand) (next int, gain float64) {
-	from, to := m.Row[choice], m.Row[choice+1]
-	o := int(from) + Draw(m.Probability[from:to], rng)
-	return int(m.Next[o]), m.Pays(choice, o)
+// runningTotals adds up the probabilities within each choice.
+func (m *Model) runningTotals() []float64 {
+	totals := slices.Clone(m.Probability)
+	for c := range m.Reward {
+		for o := m.Row[c] + 1; o < m.Row[c+1]; o++ {
+			totals[o] += totals[o-1]
+		}
+	}
+	return totals
 }
 
 // Simulate runs a policy from the start.
@@ -141,7 +140,7 @@ func Simulate(ctx context.Context, m *Model, policy *Policy, opt Trials) (*Estim
 	if err := policy.Check(m); err != nil {
 		return nil, err
 	}
-	start, steady := m.Starter(), len(policy.Rules) == 1 && !m.Varies() && m.Final == nil
+	start, steady := distribution.Drawer(m.Start), len(policy.Rules) == 1 && !m.Varies() && m.Final == nil
 	return m.Estimate(ctx, opt, func(rng *rand.Rand, most int) (total float64, step int, ended bool) {
 		s, weight := start(rng), 1.0
 		for ; step < most && (step%4096 != 4095 || ctx.Err() == nil); step++ {
@@ -165,14 +164,15 @@ func (m *Model) follow(r *Rule, s int, rng *rand.Rand) (next int, gain float64, 
 	case m.Ended(s):
 		return s, 0, true
 	case r.Transitions != nil:
-		o := int(m.Row[from]) + Draw(r.Transitions[m.Row[from]:m.Row[to]], rng)
+		o := int(m.Row[from]) + distribution.Draw(r.Transitions[m.Row[from]:m.Row[to]], rng)
 		choice, passive := min(from+o-int(m.Row[from]), to-1), m.Probability[o]/float64(to-from)
 		return int(m.Next[o]), m.Pays(choice, o) - math.Log(r.Transitions[o]/passive), false
-	case r.Shares != nil:
-		next, gain = m.Step(from+Draw(r.Shares[from:to], rng), rng)
-		return next, gain, false
 	}
 	choice := m.Choice(s, int(r.Actions[s]))
-	next, gain = m.Step(choice, rng)
-	return next, gain, next == s && gain == 0 && m.Row[choice+1]-m.Row[choice] == 1
+	if r.Shares != nil {
+		choice = from + distribution.Draw(r.Shares[from:to], rng)
+	}
+	o := m.Outcome(choice, rng)
+	next, gain = int(m.Next[o]), m.Pays(choice, o)
+	return next, gain, r.Shares == nil && next == s && gain == 0 && m.Row[choice+1]-m.Row[choice] == 1
 }

@@ -1,6 +1,7 @@
 package mdp_test
 
 import (
+	"math"
 	"testing"
 
 	"github.com/juncture/juncture/mdp"
@@ -43,5 +44,25 @@ func TestIntervalsCoverTheValue(t *testing.T) {
 	}
 	if e := simulate(t, m, s.Policy, mdp.Trials{Episodes: 10, Steps: 1}); e.Mean != 100 || e.Unfinished != 10 {
 		t.Errorf("one step gives %+v", e)
+	}
+}
+
+func TestOutcomesOfAWideChoice(t *testing.T) {
+	const n, draws = 100, 200_000
+	b := mdp.Builder{Terms: mdp.Terms{States: mdp.Numbered(n), Actions: mdp.Numbered(1)}}
+	for s := range 2 * n {
+		b.Add(s/n, 0, s%n, float64(s%n+1)/(n*(n+1)/2), 0)
+	}
+	m, err := b.Build()
+	if err != nil {
+		t.Fatal(err)
+	}
+	counts, rng := make([]float64, n), seeded(1)
+	for range draws {
+		counts[m.Next[m.Outcome(1, rng)]]++
+	}
+	for s, count := range counts {
+		want := draws * float64(s+1) / (n * (n + 1) / 2)
+		near(t, "a count", count, want, 5*math.Sqrt(want))
 	}
 }

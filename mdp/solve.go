@@ -69,8 +69,10 @@ type Options struct {
 
 // A Solution is a policy with its values, which are costs if the model's numbers are.
 type Solution struct {
-	Value  float64   // expected at the start
-	Values []float64 // of each state, at step 0
+	Value float64 // expected at the start
+	// Values are those of each state, at step 0. With discount 1, one that the policy keeps away from may have no finite
+	// value. It is then infinite if every policy risks an endless loss, and otherwise NaN, and its action is arbitrary.
+	Values []float64
 	Policy *Policy
 	// ErrorBound is how far, at most, both Values and the policy's true values are from the best, rounding included.
 	ErrorBound float64
@@ -81,7 +83,7 @@ type Solution struct {
 }
 
 // Solve finds the policy with the highest expected sum of discounted rewards, or the lowest of costs.
-// With discount 1 and no horizon, a sum that has no finite value gives an [*UnboundedError].
+// With discount 1 and no horizon, a start that has no finite value gives an [*UnboundedError].
 func Solve(ctx context.Context, m *Model, opt Options) (*Solution, error) {
 	m, err := m.With(0, 0)
 	if err = cmp.Or(err, opt.check()); err != nil {
@@ -93,7 +95,7 @@ func Solve(ctx context.Context, m *Model, opt Options) (*Solution, error) {
 			opt.Epsilon *= size
 		}
 	}
-	run := &bellman.Run{Context: ctx, Threads: opt.Threads, Progress: opt.Progress}
+	run := &bellman.Run{Context: ctx, Threads: opt.Threads, Progress: opt.Progress, Start: m.Start}
 	if opt.Time > 0 {
 		run.Deadline = time.Now().Add(opt.Time)
 	}
@@ -146,7 +148,9 @@ func (opt Options) check() error {
 
 func (m *Model) atStart(values []float64) (sum float64) {
 	for s, p := range m.Start {
-		sum += p * values[s]
+		if p > 0 {
+			sum += p * values[s]
+		}
 	}
 	return sum
 }
@@ -174,7 +178,7 @@ func (m *Model) clearEnds(values []float64) {
 	}
 }
 
-// An UnboundedError reports a state whose undiscounted total has no finite value.
+// An UnboundedError reports that the undiscounted total has no finite value at the start, and the state that is the cause.
 type UnboundedError struct {
 	State  string
 	Reason string
@@ -200,7 +204,7 @@ func (m *Model) explain(err error, run *bellman.Run) error {
 	if m.Costs {
 		what = "cost"
 	}
-	reason := fmt.Sprintf("the total %s is unbounded with discount 1: from state %q no policy reaches an end, and going on is never free", what, state)
+	reason := fmt.Sprintf("the total %s is unbounded with discount 1: from state %q no policy is sure to reach an end, and going on is never free", what, state)
 	switch u.Fault {
 	case bellman.Gains:
 		reason = fmt.Sprintf("the total %s is unbounded with discount 1: a policy can gain for ever among states that include %q, where %q gains",

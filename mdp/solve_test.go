@@ -44,6 +44,9 @@ func judge(t *testing.T, what string, toy *toy, m *mdp.Model, s *mdp.Solution, b
 	t.Helper()
 	earned := toy.worth(s.Policy.Rules[0].Actions, m.Discount)
 	for i, want := range best {
+		if got := m.Own(s.Values[i]); math.IsNaN(got) && i > 0 || math.IsInf(got, -1) && want < -1e20 {
+			continue
+		}
 		near(t, what+": a value", m.Own(s.Values[i]), want, s.ErrorBound+1e-20)
 		near(t, what+": the policy's value", earned[i], want, s.ErrorBound+1e-20)
 	}
@@ -83,18 +86,20 @@ func TestUndiscountedSolversMatchBruteForce(t *testing.T) {
 				}
 			case unbounded:
 				outcomes["unbounded"]++
-				if state, _ := m.States.Find("state", u.State); math.Abs(best[state]) < 1e20 {
+				if state, _ := m.States.Find("state", u.State); math.Abs(best[state]) < 1e20 || seed%4 < 2 && best[0] > -1e20 {
 					t.Fatalf("seed %d: %v, but the values are %v", seed, err, best)
 				}
 			case err != nil || !s.Converged:
 				t.Fatal(seed, method, s, err)
 			default:
-				outcomes["solved"]++
+				if outcomes["solved"]++; math.IsInf(slices.Min(s.Values), 0) || math.IsNaN(slices.Min(s.Values)) {
+					outcomes["avoided"]++
+				}
 				judge(t, fmt.Sprint(seed, method), toy, m, s, best)
 			}
 		}
 	}
-	if outcomes["solved"] < 1500 || outcomes["unbounded"] < 300 || outcomes["swings"] > 100 {
+	if outcomes["solved"] < 1500 || outcomes["unbounded"] < 300 || outcomes["avoided"] < 50 || outcomes["swings"] > 100 {
 		t.Error(outcomes)
 	}
 }
@@ -299,4 +304,25 @@ func TestTinyRewardsStillDecide(t *testing.T) {
 			t.Error(method, s, err)
 		}
 	}
+}
+
+// A walk that drifts slowly to its end takes far more steps than it has states.
+func TestLongWalksHaveABound(t *testing.T) {
+	const n = 10_000
+	b := mdp.Builder{Terms: mdp.Terms{States: mdp.Numbered(n + 1), Actions: mdp.Numbered(2), Discount: 1}}
+	for s := range n {
+		for a, forward := range []float64{0.4, 0.6} {
+			b.Add(s, a, s+1, forward, -1-0.1*float64(a))
+			b.Add(s, a, max(s-1, 0), 1-forward, -1-0.1*float64(a))
+		}
+	}
+	m, err := b.Build()
+	if err != nil {
+		t.Fatal(err)
+	}
+	s, err := mdp.Solve(t.Context(), m, mdp.Options{})
+	if err != nil || s.ErrorBound > 1e-3 {
+		t.Fatal(s, err)
+	}
+	near(t, "the value", s.Value, -1.1*(5*n-10), s.ErrorBound)
 }

@@ -56,7 +56,7 @@ func TestGridWorld(t *testing.T) {
 		solution := solve(t, m, mdp.Options{Method: method})
 		for s, value := range solution.Values {
 			near(t, "a value", value, 10*math.Pow(0.9, distance(s)), 1e-7)
-			next, _ := m.Step(m.Choice(s, solution.Policy.Act(m, 0, s, nil)), nil)
+			next := int(m.Next[m.Outcome(m.Choice(s, solution.Policy.Act(m, 0, s, nil)), nil)])
 			near(t, "the distance after a move", distance(next), max(distance(s)-1, 0), 0)
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/juncture/juncture/pomdp/internal/prune"
 	"github.com/juncture/juncture/pomdp/internal/search"
@@ -63,7 +62,7 @@ func run(ctx context.Context, sp *space.Space, limits space.Limits, opt Options)
 	// Pruning takes time in proportion to the horizon while its sets stay small. A search must cover each step afresh.
 	quiet := limits
 	quiet.Report = func(_, _ float64, _ int64) {}
-	short := part(quiet, 4)
+	short := quiet.Part(0.25)
 	short.Work = min(limits.Work, DefaultWork) / 16
 	if result, err := prune.Solve(ctx, sp, short); err == nil && result.Stop == space.Converged {
 		return result, Exact, nil
@@ -72,20 +71,12 @@ func run(ctx context.Context, sp *space.Space, limits space.Limits, opt Options)
 		result, err := search.Solve(ctx, sp, limits, opt.Seed)
 		return result, PointBased, err
 	}
-	result, err := search.Solve(ctx, sp, part(limits, 2), opt.Seed)
+	result, err := search.Solve(ctx, sp, limits.Part(0.5), opt.Seed)
 	if err != nil {
 		return nil, PointBased, err
 	}
 	quiet.Work /= 2
 	return result, refine(ctx, sp, quiet, result), ctx.Err()
-}
-
-// part returns one of so many equal parts of the work and the time that are left.
-func part(limits space.Limits, parts int64) space.Limits {
-	if limits.Work /= parts; !limits.Deadline.IsZero() {
-		limits.Deadline = time.Now().Add(time.Until(limits.Deadline) / time.Duration(parts))
-	}
-	return limits
 }
 
 // refine improves what a search found by pruning, coarsely at first and then more finely until a limit is reached.

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"sync"
 
+	"github.com/juncture/juncture/internal/distribution"
 	"github.com/juncture/juncture/mdp"
 )
 
@@ -29,7 +30,7 @@ func Simulate(ctx context.Context, m *Model, p *Policy, opt mdp.Trials) (*mdp.Es
 	}}
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	start := m.Starter()
+	start := distribution.Drawer(m.Start)
 	opt.Episodes = cmp.Or(opt.Episodes, 1000)
 	estimate, err := m.Estimate(ctx, opt, func(rng *rand.Rand, most int) (gain float64, steps int, ended bool) {
 		a := agents.Get().(*Agent)
@@ -76,10 +77,10 @@ func (a *Agent) play(ctx context.Context, state, most int, rng *rand.Rand) (tota
 // Step draws what follows an action in a state. A cost is returned as a negative gain.
 func (m *Model) Step(state, action int, rng *rand.Rand) (next int, seen Percept, gain float64) {
 	choice := state*m.Actions.Len() + action
-	outcome := m.Row[choice] + int32(mdp.Draw(m.Probability[m.Row[choice]:m.Row[choice+1]], rng))
+	outcome := int32(m.Outcome(choice, rng))
 	next = int(m.Next[outcome])
 	observations, chances := m.Sights(action, next)
-	i := mdp.Draw(chances, rng)
+	i := distribution.Draw(chances, rng)
 	if gain = m.Pays(choice, int(outcome)); m.SeenPaid[outcome] != nil {
 		gain = m.SeenPaid[outcome][i]
 	}

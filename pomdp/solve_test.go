@@ -12,6 +12,7 @@ import (
 	"github.com/juncture/juncture/decision"
 	"github.com/juncture/juncture/format"
 	"github.com/juncture/juncture/internal/testnet"
+	"github.com/juncture/juncture/mdp"
 	"github.com/juncture/juncture/model"
 	"github.com/juncture/juncture/pomdp"
 )
@@ -219,5 +220,31 @@ func TestLimits(t *testing.T) {
 		if cancel(); !errors.Is(err, context.Canceled) {
 			t.Errorf("%s, cancelled: %v", method, err)
 		}
+	}
+}
+
+func TestDiscountsNearOne(t *testing.T) {
+	tight := 0
+	for seed := range uint64(40) {
+		w := randomWorld(seed, 0)
+		w.discount = []float64{0.99, 0.9999}[seed%2]
+		m := w.model(t)
+		s := solve(t, m, pomdp.Options{Work: 1e7, Threads: 1})
+		if again := solve(t, m, pomdp.Options{Work: 1e7, Threads: 3}); seed < 4 && !reflect.DeepEqual(s, again) {
+			t.Errorf("seed %d: threads change the result", seed)
+		}
+		exact := solve(t, m, pomdp.Options{Method: pomdp.Exact, Work: 1e7})
+		if !(max(s.Lower, exact.Lower) <= min(s.Upper, exact.Upper)+1e-6) {
+			t.Errorf("seed %d: [%v, %v] misses [%v, %v]", seed, s.Lower, s.Upper, exact.Lower, exact.Upper)
+		}
+		if (s.Upper-s.Lower)*(1-w.discount) < 0.05 {
+			tight++
+		}
+		if seed%4 == 0 {
+			earnsItsBound(t, m, pomdp.Options{Work: 1e7}, mdp.Trials{Episodes: 30})
+		}
+	}
+	if tight < 30 {
+		t.Errorf("only %d gaps are narrow", tight)
 	}
 }

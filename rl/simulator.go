@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 
+	"github.com/juncture/juncture/internal/distribution"
 	"github.com/juncture/juncture/mdp"
 	"github.com/juncture/juncture/model"
 )
@@ -30,7 +31,7 @@ func NewSimulator(m *mdp.Model) (*Simulator, error) {
 			return nil, fmt.Errorf("%w: a learner can face at most %d pairs of a state and an action, over all steps", model.ErrLimit, MaxPairs)
 		}
 	}
-	return &Simulator{m: m, start: m.Starter()}, nil
+	return &Simulator{m: m, start: distribution.Drawer(m.Start)}, nil
 }
 
 // States implements [Environment].
@@ -52,7 +53,9 @@ func (e *Simulator) Reset(rng *rand.Rand) int {
 // Step implements [Environment].
 func (e *Simulator) Step(action int, rng *rand.Rand) (next int, reward float64, done bool) {
 	m, stage := e.m, e.m.At(e.step)
-	e.state, reward = stage.Step(int(stage.First[e.state])+action, rng)
+	choice := int(stage.First[e.state]) + action
+	outcome := stage.Outcome(choice, rng)
+	e.state, reward = int(stage.Next[outcome]), stage.Pays(choice, outcome)
 	if m.Horizon > 0 {
 		e.step++
 	}

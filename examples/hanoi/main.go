@@ -28,7 +28,7 @@ func main() {
 	for s := 0; !m.Ended(s); {
 		action := solution.Policy.Act(m, 0, s, nil)
 		fmt.Print(" ", m.Actions.Name(action))
-		s, _ = m.Step(m.Choice(s, action), nil) // a certain move draws no lots
+		s = int(m.Next[m.Outcome(m.Choice(s, action), nil)]) // a certain move draws no lots
 	}
 	fmt.Println()
 }

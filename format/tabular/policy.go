@@ -87,7 +87,7 @@ func WritePolicy(w io.Writer, format string, m *mdp.Model, p *mdp.Policy, values
 	batch := new(dataset.Rows)
 	add := func(row policyRow) error {
 		value := math.NaN() // a gap
-		if row.step == 0 && values != nil {
+		if row.step == 0 && values != nil && !math.IsInf(values[row.state], 0) {
 			value = values[row.state]
 		}
 		texts := []string{m.States.Name(row.state), m.Actions.Name(row.action), m.States.Name(row.next)}

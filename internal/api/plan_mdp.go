@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"io"
+	"math"
 	"strconv"
 
 	"github.com/juncture/juncture/format/tabular"
@@ -15,7 +16,7 @@ type MDPPlan struct {
 	ErrorBound float64   `json:"error_bound"`
 	Iterations int       `json:"iterations"`
 	Trace      []float64 `json:"trace,omitempty"`
-	Values     ByState   `json:"values,omitzero"`
+	Values     ByState   `json:"values,omitzero"` // null where there is no finite one
 	Policy     ByState   `json:"policy,omitzero"` // null where the process has ended
 	// Probabilities are those of the actions, if the policy draws by lot; Transitions those of the next states in KL control.
 	Probabilities ByState `json:"probabilities,omitzero"`
@@ -74,7 +75,12 @@ func Lots(m *mdp.Model, r *mdp.Rule, s int) (names []string, probabilities []flo
 }
 
 func numbersOf(values []float64) func([]byte, int) []byte {
-	return func(out []byte, i int) []byte { return strconv.AppendFloat(out, values[i], 'g', -1, 64) }
+	return func(out []byte, i int) []byte {
+		if math.IsNaN(values[i]) || math.IsInf(values[i], 0) {
+			return append(out, "null"...)
+		}
+		return strconv.AppendFloat(out, values[i], 'g', -1, 64)
+	}
 }
 
 type mdpPlanner struct{ m *mdp.Model }

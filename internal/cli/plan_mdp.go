@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/juncture/juncture/internal/api"
@@ -27,7 +28,11 @@ func (a *app) printMDPPlan(summary *display.Table, r *api.PlanResult, saved bool
 	table.Add(heading("state"), display.Cell{Text: r.Objective, Style: display.Faint, Right: true}, heading(what))
 	shown := min(m.States.Len(), readableRows)
 	for s := range shown {
-		table.Add(display.Cell{Text: m.States.Name(s)}, amountCell(r.Solution.Values[s]), display.Cell{Text: schedule(m, policy, s)})
+		value, action := display.Cell{Text: "unbounded", Right: true}, ""
+		if x := r.Solution.Values[s]; math.Abs(x) < math.Inf(1) {
+			value, action = amountCell(x), schedule(m, policy, s)
+		}
+		table.Add(display.Cell{Text: m.States.Name(s)}, value, display.Cell{Text: action})
 	}
 	a.stdout.WriteByte('\n')
 	if err := table.Write(a.stdout); err != nil {

@@ -73,17 +73,20 @@ func (p *Problem) owner(c int32) int32 {
 }
 
 // checkCycles makes sure that every way to go on for ever loses without limit, in a problem that has
-// no free ones. If not, it returns a choice on such a way, and what is wrong.
-func (p *Problem) checkCycles(run *Run) (choice int32, fault Fault) {
+// no free ones. If not, it returns choices on such ways, each with what is wrong.
+func (p *Problem) checkCycles(run *Run) (faults []UnboundedError) {
 	if slices.Max(p.Reward) <= 0 {
-		return -1, 0
+		return nil
 	}
 	inside := p.where(func(reward float64) bool { return reward >= 0 })
 	p.endComponents(inside)
 	for c, reward := range p.Reward {
 		if inside[c] && reward > 0 {
-			return int32(c), Gains
+			faults = append(faults, UnboundedError{Fault: Gains, Choice: c})
 		}
+	}
+	if faults != nil {
+		return faults
 	}
 	inside = p.where(func(float64) bool { return true })
 	component, count := p.endComponents(inside)
@@ -94,12 +97,12 @@ func (p *Problem) checkCycles(run *Run) (choice int32, fault Fault) {
 		}
 		if g := component[p.owner(int32(c))]; !checked[g] {
 			if fault := p.within(groups.from(g), inside, place).drift(run); fault != 0 {
-				return int32(c), fault
+				faults = append(faults, UnboundedError{Fault: fault, Choice: c})
 			}
 			checked[g] = true
 		}
 	}
-	return -1, 0
+	return faults
 }
 
 // within returns an end component as a problem of its own.

@@ -134,13 +134,10 @@ func members(group []int32, groups int) graph {
 }
 
 // head gives each state that can reach a target by allowed choices one that may come nearer,
-// and is expected to end nearest. It leaves the targets' choices, and returns a state that cannot, or -1.
-func (p *Problem) head(policy []int32, allowed []bool, targets ...int32) (stranded int) {
-	distance, stranded := p.graph(allowed).distances(targets...), -1
+// and is expected to end nearest. It leaves the targets' choices, and reports whether every state can.
+func (p *Problem) head(policy []int32, allowed []bool, targets ...int32) bool {
+	distance := p.graph(allowed).distances(targets...)
 	for s := range p.states() {
-		if distance[s] < 0 && (stranded < 0 || p.stays(stranded) < p.stays(s)) {
-			stranded = s
-		}
 		best := float64(len(distance))
 		for c := p.First[s]; c < p.First[s+1] && distance[s] > 0; c++ {
 			next, probability := p.outcomes(c)
@@ -154,13 +151,5 @@ func (p *Problem) head(policy []int32, allowed []bool, targets ...int32) (strand
 			}
 		}
 	}
-	return stranded
-}
-
-// stays is 1 if nothing leaves a state, which makes it the clearest one to name as a trap, and otherwise 0.
-func (p *Problem) stays(s int) int {
-	if slices.ContainsFunc(p.Next[p.Row[p.First[s]]:p.Row[p.First[s+1]]], func(t int32) bool { return int(t) != s }) {
-		return 0
-	}
-	return 1
+	return !slices.Contains(distance[:p.states()], -1)
 }

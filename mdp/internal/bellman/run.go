@@ -27,6 +27,8 @@ type Run struct {
 	Deadline time.Time // zero means none
 	Progress func(done, total float64)
 
+	Start []float64 // by state: those above 0 must have finite values
+
 	Iterations int // backups of all states so far
 }
 

@@ -7,24 +7,6 @@ import (
 	"slices"
 )
 
-// A Fault is a reason why a total has no finite value.
-type Fault int
-
-// The faults.
-const (
-	Gains  Fault = 1 + iota // a policy gains without limit
-	Loses                   // every policy may go on for ever, at a loss
-	Swings                  // gains and losses can cancel for ever
-)
-
-// An UnboundedError reports a state whose undiscounted total has no finite value.
-type UnboundedError struct {
-	Fault         Fault
-	State, Choice int // the choice, if there is one to blame, and otherwise -1
-}
-
-func (*UnboundedError) Error() string { return "the total is unbounded" }
-
 // ErrNoBound reports that the error of undiscounted values could not be bounded.
 var ErrNoBound = errors.New("no bound on the error")
 
@@ -37,20 +19,34 @@ func (p *Problem) total(run *Run, epsilon float64) (*Result, error) {
 	free := p.where(func(reward float64) bool { return reward == 0 })
 	class, classes := p.endComponents(free)
 	if run.Method == Auto && p.deterministic() && slices.Max(p.Reward) <= 0 {
-		return p.shortestPaths(run, free)
+		if r := p.shortestPaths(run, free); r != nil {
+			return r, run.Context.Err()
+		}
+		return p.setAside(run, epsilon, p.traps(free))
 	}
 	reduced, origin := p.collapse(free, class, classes)
-	if c, fault := reduced.checkCycles(run); fault != 0 {
-		return nil, &UnboundedError{fault, int(p.owner(origin[c])), int(origin[c])}
+	if faults := reduced.checkCycles(run); faults != nil {
+		for i, f := range faults {
+			faults[i].State, faults[i].Choice = int(p.owner(origin[f.Choice])), int(origin[f.Choice])
+		}
+		return p.setAside(run, epsilon, faults)
 	}
 	s := newSolver(reduced, run)
-	if trap := reduced.head(s.policy, nil, int32(reduced.states())); trap >= 0 {
-		return nil, &UnboundedError{Loses, slices.Index(class, int32(trap)), -1}
+	if !reduced.head(s.policy, nil, int32(reduced.states())) {
+		return p.setAside(run, epsilon, p.traps(free))
 	}
-	if run.Method == Values || run.Method == ModifiedPolicy {
+	proper, below := slices.Clone(s.policy), run.Method == Values || run.Method == ModifiedPolicy
+	if below {
 		s.startBelow()
 	}
 	found, err := s.enclose(epsilon)
+	if errors.Is(err, ErrNoBound) && !below {
+		// Values of zero make the cheapest step look best, and a policy of those may take longer than a float64 can count.
+		s = newSolver(reduced, run)
+		s.policy = proper
+		s.startBelow()
+		found, err = s.enclose(epsilon)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -162,32 +158,22 @@ func between(lower, upper []float64, policy []int32) *Result {
 	return r
 }
 
-// reach searches back from the states that have a free choice. It returns the worth of each state's best path to one.
-func (p *Problem) reach(free []bool) (v []float64, toward []int32, err error) {
+// reach searches back from the states that have a free choice. It returns the worth of each state's best path to one, or -Inf.
+func (p *Problem) reach(free []bool) (v []float64, toward []int32) {
 	v = make([]float64, p.states()+1)
 	for s := range int32(p.states()) {
 		if p.marked(s, free) < 0 {
 			v[s] = math.Inf(-1)
 		}
 	}
-	toward = p.paths(v)
-	trap := -1
-	for s, value := range v {
-		if math.IsInf(value, -1) && (trap < 0 || p.stays(trap) < p.stays(s)) {
-			trap = s
-		}
-	}
-	if trap >= 0 {
-		return nil, nil, &UnboundedError{Loses, trap, -1}
-	}
-	return v, toward, nil
+	return v, p.paths(v)
 }
 
-// shortestPaths solves a deterministic problem in which nothing is gained.
-func (p *Problem) shortestPaths(run *Run, free []bool) (*Result, error) {
-	v, toward, err := p.reach(free)
-	if err != nil {
-		return nil, err
+// shortestPaths solves a deterministic problem in which nothing is gained. It returns nil if there is a trap.
+func (p *Problem) shortestPaths(run *Run, free []bool) *Result {
+	v, toward := p.reach(free)
+	if slices.Contains(v, math.Inf(-1)) {
+		return nil
 	}
 	run.Count(0)
 	r := &Result{Values: v[:p.states()], Policy: make([]int32, p.states())}
@@ -209,7 +195,7 @@ func (p *Problem) shortestPaths(run *Run, free []bool) (*Result, error) {
 	if most := -slices.Min(v); !whole || most >= 0x1p53 {
 		r.Bound = 0x1p-51 * most * min(float64(len(v)), most/least)
 	}
-	return r, run.Context.Err()
+	return r
 }
 
 // firstExit solves a soft problem with discount 1, in which only a move to an end may gain. An end is a state whose
@@ -223,9 +209,10 @@ func (p *Problem) firstExit(run *Run, epsilon float64) (*Result, error) {
 			ends[c], leaking.Next[c] = true, sink
 		}
 	}
-	v, _, err := p.reach(ends)
-	if err != nil {
-		return nil, err
+	v, _ := p.reach(ends)
+	if slices.Contains(v, math.Inf(-1)) {
+		faults := p.traps(ends)
+		return nil, p.blame(faults, []int32{int32(faults[0].State)})
 	}
 	s := newSolver(&leaking, run)
 	s.v = v

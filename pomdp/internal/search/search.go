@@ -40,10 +40,13 @@ type search struct {
 	changed              []*region // in this round
 	round, level, births int
 	work, bytes          int64
+
+	controller controller // the best so far
+	worth      float64    // of that, at the start
+	improved   int64      // the work at which the latest was made
 }
 
-// Solve searches until the bounds at the start are within epsilon, or a limit is reached.
-func Solve(ctx context.Context, sp *space.Space, limits space.Limits, seed uint64) (*space.Result, error) {
+func newSearch(sp *space.Space, limits space.Limits, seed uint64) *search {
 	s := &search{
 		Space: sp, limits: limits, scale: 1 / sp.Scale(), noise: sp.Scale() * 0x1p-50,
 		random: rand.New(rand.NewPCG(seed, 0)), workers: make([]worker, limits.Threads),
@@ -51,30 +54,33 @@ func Solve(ctx context.Context, sp *space.Space, limits space.Limits, seed uint6
 	for i := range s.workers {
 		s.workers[i].search = s
 	}
-	if err := s.begin(ctx); err != nil {
-		return nil, err
+	return s
+}
+
+// run searches until it must stop. It starts from a search at a lesser discount, unless that is nil.
+func (s *search) run(ctx context.Context, below *search) (stop space.Stop, err error) {
+	if err := s.begin(ctx, below != nil); err != nil {
+		return "", err
 	}
-	var stop space.Stop
-	for stop == "" {
+	if below != nil {
+		s.inherit(ctx, below)
+	}
+	for stop == "" && ctx.Err() == nil {
 		lower, upper := s.bounds()
-		limits.Report(lower, upper, s.work)
+		s.limits.Report(lower, upper, s.work)
 		switch stop = s.passed(); {
-		case upper-lower <= limits.Epsilon:
+		case upper-lower <= s.limits.Epsilon:
 			stop = space.Converged
 		case upper-lower <= s.finest():
 			stop = space.Rounding
-		case stop == "":
+		case stop != "":
+		case below != nil && s.round > 0 && s.work > s.improved*3/2:
+			s.improve(ctx)
+		default:
 			s.explore(ctx, upper-lower)
 		}
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
 	}
-	result := &space.Result{Vectors: s.extract(), Stop: stop, Work: s.work}
-	_, upper := s.bounds()
-	result.Lower = s.Value(result.Vectors[0])
-	result.Upper = max(upper, result.Lower)
-	return result, nil
+	return stop, ctx.Err()
 }
 
 // finest is the gap that rounding alone may leave.
@@ -82,8 +88,8 @@ func (s *search) finest() float64 { return 4 * s.noise * s.Steps }
 
 func (s *search) passed() space.Stop { return s.limits.Passed(s.work, s.bytes) }
 
-// begin makes the regions and the roots.
-func (s *search) begin(ctx context.Context) error {
+// begin makes the regions and the roots. If it is climbing from a lesser discount, their first bounds count for less.
+func (s *search) begin(ctx context.Context, climbing bool) error {
 	cells := 0
 	for _, sector := range s.Sectors {
 		cells += len(sector.States)
@@ -94,9 +100,14 @@ func (s *search) begin(ctx context.Context) error {
 		return err
 	}
 	s.bytes = int64(bytes)
-	s.blind, s.informed = s.Bounds(max(s.limits.Epsilon, s.finest())/4, func(work int64) bool {
+	share, sighted := 0.5, []float64(nil)
+	if climbing {
+		share, sighted = 0.25, s.sighted(ctx)
+	}
+	phases := [...]space.Limits{s.limits.Part(share / 3), s.limits.Part(2 * share / 3), s.limits.Part(share)}
+	s.blind, s.informed = s.Bounds(max(s.limits.Epsilon, s.finest())/4, sighted, func(phase int, work int64) bool {
 		s.work += work
-		return ctx.Err() == nil && s.limits.Passed(2*s.work, 0) == ""
+		return ctx.Err() == nil && phases[phase].Passed(s.work, 0) == ""
 	})
 	s.stages = make([][]region, s.Horizon+1)
 	for t := s.Horizon; t >= 0; t-- {

@@ -50,21 +50,24 @@ func (s *Space) Last() Table {
 // Bounds returns two tables for each stage: the value of taking one action ever after, and the
 // fast informed bound on the best value (Hauskrecht 2000). With a horizon, the last stage has no
 // steps left. Without one there is one stage, whose tables close in from outside until they are
-// within the tolerance or more, which is told the work of each sweep, returns false.
-func (s *Space) Bounds(tolerance float64, more func(work int64) bool) (blind, informed []Table) {
+// within the tolerance or more returns false. That is told the work of each sweep, and its phase, from 0 to 2.
+// They start from any upper bounds on the states that are given as best, which they change.
+func (s *Space) Bounds(tolerance float64, best []float64, more func(phase int, work int64) bool) (blind, informed []Table) {
 	w := sweeper{Space: s, slot: make([]int32, s.Signals)}
 	table := func(value float64) Table { return slices.Repeat(Table{value}, s.States*s.Actions) }
 	if s.Horizon == 0 {
-		settle := func(sweep func() float64) {
+		settle := func(phase int, sweep func() float64) {
 			for going := true; going; {
-				going = sweep()*s.Discount > tolerance*(1-s.Discount) && more(w.spent())
+				going = sweep()*s.Discount > tolerance*(1-s.Discount) && more(phase, w.spent())
 			}
 		}
 		lower, upper := table(s.Least), table(s.Most)
-		settle(func() float64 { return w.repeat(lower) })
-		best := slices.Repeat([]float64{s.Most}, s.States)
-		settle(func() float64 { return w.observe(upper, best) })
-		settle(func() float64 { return w.inform(upper, upper) })
+		settle(0, func() float64 { return w.repeat(lower) })
+		if best == nil {
+			best = slices.Repeat([]float64{s.Most}, s.States)
+		}
+		settle(1, func() float64 { return w.observe(upper, best) })
+		settle(2, func() float64 { return w.inform(upper, upper) })
 		return []Table{lower}, []Table{upper}
 	}
 	blind, informed = make([]Table, s.Horizon+1), make([]Table, s.Horizon+1)
@@ -72,7 +75,7 @@ func (s *Space) Bounds(tolerance float64, more func(work int64) bool) (blind, in
 	for t := s.Horizon - 1; t >= 0; t-- {
 		blind[t], informed[t] = table(0), table(s.Most)
 		w.persist(blind[t], blind[t+1])
-		if more(w.spent()) {
+		if more(2, w.spent()) {
 			w.inform(informed[t], informed[t+1])
 		}
 	}

@@ -81,3 +81,25 @@ func (m *Move) Back(values, expected []float64, share, discount float64) {
 		values[i] = share*reward + discount*sum
 	}
 }
+
+// Outcomes visits each way in which the move can go, with its states' places in this sector and in the next.
+func (m *Move) Outcomes(visit func(from, branch, to int, probability float64)) {
+	type ending struct {
+		branch int
+		entry
+	}
+	endings := make([][]ending, m.reach)
+	for branch := range m.Branches {
+		for _, e := range m.Branches[branch].entries {
+			endings[e.reached] = append(endings[e.reached], ending{branch, e})
+		}
+	}
+	for from := range m.Reward {
+		columns, chances := m.step.Row(from)
+		for j, column := range columns {
+			for _, e := range endings[column] {
+				visit(from, e.branch, int(e.place), chances[j]*e.probability)
+			}
+		}
+	}
+}

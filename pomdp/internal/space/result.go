@@ -53,6 +53,14 @@ func (l *Limits) Passed(work, bytes int64) Stop {
 	return ""
 }
 
+// Part returns the limits for a share of the work, and of the time that is left.
+func (l Limits) Part(share float64) Limits {
+	if l.Work = int64(float64(l.Work) * share); !l.Deadline.IsZero() {
+		l.Deadline = time.Now().Add(time.Duration(float64(time.Until(l.Deadline)) * share))
+	}
+	return l
+}
+
 // Value returns what the vectors of the first stage promise at the start.
 func (s *Space) Value(first [][]Vector) (total float64) {
 	for _, root := range s.Roots {

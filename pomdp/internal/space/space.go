@@ -98,6 +98,14 @@ func New(ctx context.Context, p *Problem, maxBytes int64) (*Space, error) {
 	return s, nil
 }
 
+// Under returns the space with another discount.
+func (s *Space) Under(discount float64) *Space {
+	other, problem := *s, *s.Problem
+	other.Problem, problem.Discount = &problem, discount
+	other.findRange()
+	return &other
+}
+
 type builder struct {
 	*Space
 	sector, place   []int32 // by state
