@@ -25,7 +25,7 @@ func Learn(ctx context.Context, path string, opt learn.Options) (n *Network, not
 	if err != nil {
 		return nil, nil, err
 	}
-	found, err := learn.Model(ctx, data, opt, learn.Refinement{})
+	found, err := learn.Model(ctx, data, opt)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -136,6 +136,9 @@ func (r *Reader) openBinary(want Request) (rowReader, error) {
 // Format is the name of the format being read.
 func (r *Reader) Format() string { return r.format }
 
+// Live reports whether the rows come from a pipe or a terminal, so that its pauses decide where blocks end.
+func (r *Reader) Live() bool { return r.input.live && isText(r.format) }
+
 // Columns returns the names in the header. In JSON lines they are the keys of the first hundred
 // lines and then any others that [Reader.Read] has met.
 func (r *Reader) Columns() []string { return r.rows.Columns() }

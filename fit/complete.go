@@ -8,17 +8,20 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/juncture/juncture/internal/column"
 	"github.com/juncture/juncture/internal/estep"
 	"github.com/juncture/juncture/model"
 )
 
 // Complete returns the data with no gaps and no hidden variable: each incomplete row gives way to
 // draws from its posterior in n, which share its weight. A row gets about so many draws for each case
-// that it stands for, at least one, and fewer if the result would be large. Of the options, Complete
-// uses Seed and MaxBytes. Its counts estimate the expected counts of any family at all.
-func Complete(ctx context.Context, n *model.Network, data *Data, draws int, opt Options) (*Data, error) {
-	if draws < 1 {
-		return nil, errors.New("a row needs at least one draw")
+// that it stands for, and at least one. Its counts estimate the expected counts of any family at all.
+//
+// Of the options, Complete uses MaxBytes and Seed. A row's draws depend on the sum of the seed and its index,
+// so a part of a table is filled as it is in the whole if the seed is raised by the rows before it.
+func Complete(ctx context.Context, n *model.Network, data *Data, draws float64, opt Options) (*Data, error) {
+	if !(draws > 0) {
+		return nil, errors.New("a row needs some draws")
 	}
 	f, err := New(n, Options{KeepZeros: true, MaxBytes: opt.MaxBytes})
 	if err != nil {
@@ -37,17 +40,29 @@ func Complete(ctx context.Context, n *model.Network, data *Data, draws int, opt 
 		c.Forced = make([][]bool, len(data.Columns))
 	}
 	gappy, weights := c.sort(size)
-	segment := estep.Segment{Weights: drawsFor(weights, draws, len(data.Columns))}
+	segment := estep.Segment{Weights: drawsFor(weights, draws)}
 	for _, row := range gappy {
 		segment.Cells = r.pack(segment.Cells, data, row)
 	}
 	next, width := 0, len(r.layout.Cards)
-	err = r.store.machine.Draw(ctx, &segment, rand.New(rand.NewPCG(opt.Seed, 0xd4a3)), func(rows []int32) {
+	var source rand.PCG
+	reseed := func() {
+		if next < len(gappy) {
+			seed := (opt.Seed + uint64(gappy[next])) * 0x9e3779b97f4a7c15
+			source.Seed(seed, seed>>32^0xd4a3)
+		}
+	}
+	reseed()
+	err = r.store.machine.Draw(ctx, &segment, rand.New(&source), func(rows []int32) {
 		c.addDraws(gappy[next], slices.Collect(slices.Chunk(rows, width)), weights[next]/segment.Weights[next])
 		next++
+		reseed()
 	})
 	if err != nil && ctx.Err() == nil {
 		err = data.fault(gappy[next], fmt.Errorf("filling the gaps: %w", err))
+	}
+	for row, weight := range c.Weights {
+		c.Weights[row] = min(max(weight, column.LeastWeight), column.MostWeight)
 	}
 	return &c.Data, err
 }
@@ -80,13 +95,11 @@ func (c *completion) sort(size int) (gappy []int, weights []float64) {
 	return gappy, weights
 }
 
-// drawsFor shares out the draws, which are held to some tens of megabytes unless the rows alone pass that.
-func drawsFor(weights []float64, perCase, variables int) []float64 {
-	const mostCells, mostForRow = 1 << 23, 1 << 14
-	rate := min(float64(perCase), mostCells/float64(variables)/sum(weights))
+func drawsFor(weights []float64, perCase float64) []float64 {
+	const mostForRow = 1 << 14
 	draws := make([]float64, len(weights))
 	for i, weight := range weights {
-		draws[i] = min(max(math.Round(rate*weight), 1), mostForRow)
+		draws[i] = min(max(math.Round(perCase*weight), 1), mostForRow)
 	}
 	return draws
 }

@@ -34,6 +34,7 @@ func ArcsOf(n *model.Network) ([]Arc, error) {
 
 // ParseDAG reads a graph written as [A][B|A][C|A:B], and returns its variables and arcs.
 func ParseDAG(text string) (names []string, arcs []Arc, err error) {
+	listed := map[string]bool{}
 	for rest := strings.TrimSpace(text); rest != "" || names == nil; rest = strings.TrimSpace(rest) {
 		family, after, closed := strings.Cut(rest, "]")
 		family, opened := strings.CutPrefix(family, "[")
@@ -41,7 +42,7 @@ func ParseDAG(text string) (names []string, arcs []Arc, err error) {
 			return nil, nil, fmt.Errorf("a graph is written like [A][B|A][C|A:B], unlike %.40q", rest)
 		}
 		child, parents, hasParents := strings.Cut(family, "|")
-		if child = strings.TrimSpace(child); slices.Contains(names, child) {
+		if child = strings.TrimSpace(child); listed[child] {
 			return nil, nil, fmt.Errorf("the graph lists %q twice", child)
 		}
 		for parent := range strings.SplitSeq(parents, ":") {
@@ -49,10 +50,10 @@ func ParseDAG(text string) (names []string, arcs []Arc, err error) {
 				arcs = append(arcs, Arc{strings.TrimSpace(parent), child})
 			}
 		}
-		names, rest = append(names, child), after
+		names, listed[child], rest = append(names, child), true, after
 	}
 	for _, arc := range arcs {
-		if !slices.Contains(names, arc.From) {
+		if !listed[arc.From] {
 			return nil, nil, fmt.Errorf("the graph has %q as a parent, but not in brackets of its own", arc.From)
 		}
 	}
@@ -70,15 +71,18 @@ func (d *Data) Graph(arcs []Arc) (graph.Directed, error) {
 
 func (d *Data) parentsIn(arcs []Arc) ([][]int, error) {
 	parents := make([][]int, len(d.Variables))
+	places := map[string]int{}
+	for v := 0; len(arcs) > 0 && v < len(parents); v++ {
+		places[d.Variables[v].Name] = v
+	}
 	for _, arc := range arcs {
-		from, err := d.Find(arc.From)
-		if err != nil {
-			return nil, err
+		for _, name := range [2]string{arc.From, arc.To} {
+			if _, known := places[name]; !known {
+				_, err := d.find(name)
+				return nil, err
+			}
 		}
-		to, err := d.Find(arc.To)
-		if err != nil {
-			return nil, err
-		}
+		from, to := places[arc.From], places[arc.To]
 		if at, listed := slices.BinarySearch(parents[to], from); !listed {
 			parents[to] = slices.Insert(parents[to], at, from)
 		}

@@ -3,7 +3,6 @@ package learn
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -12,31 +11,13 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/juncture/juncture/internal/count"
 	"github.com/juncture/juncture/internal/parallel"
-	"github.com/juncture/juncture/learn/internal/count"
 	"github.com/juncture/juncture/learn/internal/search"
 )
 
-// Averaged is the [Result.Method] of [Bootstrap].
+// Averaged is the [Result.Method] of a bootstrap.
 const Averaged Method = "averaged"
-
-// Resampling tunes [Bootstrap]. Resampling{} is ready to use.
-type Resampling struct {
-	// Replicates is the number of searches. Zero means 100.
-	Replicates int
-	// Threshold is the strength that a link must pass to enter the averaged network. Zero means 0.5.
-	Threshold float64
-	// Progress, if set, is told how many searches have ended.
-	Progress func(done, total float64)
-}
-
-// Check reports a value that is out of range.
-func (r *Resampling) Check() error {
-	if r.Replicates < 0 || r.Replicates > 1e6 || !(0 <= r.Threshold && r.Threshold < 1) {
-		return errors.New("the bootstrap takes up to a million replicates, and a threshold between 0 and 1")
-	}
-	return nil
-}
 
 // A Strength says how often two variables were linked. Its arc has the commoner direction.
 type Strength struct {
@@ -50,34 +31,20 @@ type Strength struct {
 	from, to int
 }
 
-// Bootstrap repeats a search on resampled cases. It returns the averaged network, which is acyclic and
-// obeys the constraints, and the strength of every link that was found, strongest first. Each case is
-// drawn a Poisson number of times, so weights count as cases. [Options.Time] is for all searches together.
+// bootstrap repeats the search on resampled cases, and returns the averaged network, which is acyclic and
+// obeys the constraints. Each case is drawn a Poisson number of times, so weights count as cases.
 //
 // See Friedman, Goldszmidt and Wyner (1999), Data analysis with Bayesian networks: a bootstrap approach.
-func Bootstrap(ctx context.Context, d *Data, opt Options, r Resampling) (*Result, []Strength, error) {
-	if err := r.Check(); err != nil {
-		return nil, nil, err
-	}
-	r.Replicates, r.Threshold = cmp.Or(r.Replicates, 100), cmp.Or(r.Threshold, 0.5)
-	j, err := newJob(d, opt, r.Replicates)
+func (j *job) bootstrap(ctx context.Context, d *Data, whole *search.Problem) (*Result, error) {
+	votes, err := j.vote(ctx)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	whole, err := j.whole(ctx, 0)
-	if err != nil {
-		return nil, nil, err
-	}
-	votes, err := j.vote(ctx, r)
-	if err != nil {
-		return nil, nil, err
-	}
-	strengths := d.strengths(votes, r.Replicates)
-	result, err := j.finish(whole, &Result{Parents: average(whole, strengths, r.Threshold), Method: Averaged}, nil)
-	return result, strengths, err
+	strengths := d.strengths(votes, j.Bootstrap)
+	return &Result{Parents: average(whole, strengths, j.Threshold), Method: Averaged, Strengths: strengths}, nil
 }
 
-// Replicate makes one of the searches of [Bootstrap], on one thread and within [Options.Time].
+// Replicate makes one of the searches of a bootstrap for a [Remote], on one thread and within [Options.Time].
 // It returns the arcs of the result, from parent to child, with both directions of those that could be reversed.
 func Replicate(ctx context.Context, d *Data, opt Options, number int) ([][2]int, error) {
 	if d.Remote != nil {
@@ -105,17 +72,21 @@ func (j *job) replicate(ctx context.Context, number int, allowed time.Duration) 
 type votes map[[2]int]int
 
 func (v votes) add(class [][2]int) {
+	has := make(map[[2]int]bool, len(class))
 	for _, arc := range class {
-		if v[arc]++; !slices.Contains(class, [2]int{arc[1], arc[0]}) {
+		has[arc] = true
+	}
+	for _, arc := range class {
+		if v[arc]++; !has[[2]int{arc[1], arc[0]}] {
 			v[arc]++
 		}
 	}
 }
 
-func (j *job) vote(ctx context.Context, r Resampling) (votes, error) {
+func (j *job) vote(ctx context.Context) (votes, error) {
 	cast := votes{}
 	if j.remote != nil {
-		classes, err := j.remote.Replicates(ctx, j.Options, r.Replicates)
+		classes, err := j.remote.Replicates(ctx, j.Options, j.Bootstrap)
 		for _, class := range classes {
 			cast.add(class)
 		}
@@ -124,8 +95,8 @@ func (j *job) vote(ctx context.Context, r Resampling) (votes, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	var mu sync.Mutex
-	done, allowed := 0, j.Time/time.Duration((r.Replicates+j.Threads-1)/j.Threads)
-	parallel.Each(j.Threads, r.Replicates, func(_, number int) {
+	done, allowed := 0, j.Time/time.Duration((j.Bootstrap+j.Threads-1)/j.Threads)
+	parallel.Each(j.Threads, j.Bootstrap, func(_, number int) {
 		if ctx.Err() != nil {
 			return
 		}
@@ -137,8 +108,8 @@ func (j *job) vote(ctx context.Context, r Resampling) (votes, error) {
 		mu.Lock()
 		defer mu.Unlock()
 		cast.add(class)
-		if done++; r.Progress != nil {
-			r.Progress(float64(done), float64(r.Replicates))
+		if done++; j.Progress != nil {
+			j.Progress(float64(done), float64(j.Bootstrap))
 		}
 	})
 	return cast, context.Cause(ctx)

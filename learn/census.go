@@ -10,8 +10,8 @@ import (
 	"github.com/juncture/juncture/model"
 )
 
-// MaxCensusValues is the most different values that a [Census] holds for a column.
-const MaxCensusValues = 1 << 21
+// mostCensusValues is the most different values that a [Census] holds for a column.
+const mostCensusValues = 1 << 21
 
 // A Census is all that [Describe] needs to know of a table. Those of shards add up, and then give
 // the schema of the whole. The zero value is that of no rows.
@@ -20,11 +20,11 @@ type Census struct {
 	Rows    int
 	Weight  float64        // the sum of the column of weights, if there is one
 	Gaps    map[string]int // as in [dataset.Table]
-	Columns []Frequencies
+	Columns []frequencies
 }
 
-// Frequencies say how often a column holds each value. They list none if the options settle how it is read.
-type Frequencies struct {
+// frequencies say how often a column holds each value. They list none if the options settle how it is read.
+type frequencies struct {
 	Name    string
 	Missing int
 	Decimal byte // as in [dataset.Column]
@@ -33,14 +33,14 @@ type Frequencies struct {
 	Files []string
 	Lines []int
 	// Each entry is the weight of the rows with a value and, for supervised bins, a value of the class.
-	Entries []Frequency
+	Entries []frequency
 
 	codes   map[string]int32
 	entries map[[2]int32]int
 }
 
-// A Frequency is a weight, with indices into [Frequencies.Values]. Class may be [dataset.Missing].
-type Frequency struct {
+// A frequency is a weight, with indices into [frequencies.Values]. Class may be [dataset.Missing].
+type frequency struct {
 	Value, Class int32
 	Weight       float64
 }
@@ -70,18 +70,18 @@ func TakeCensus(t *dataset.Table, opt DataOptions) (_ *Census, err error) {
 		}
 		d.class = t.Columns[class].Codes
 	}
-	census := &Census{File: opt.File, Rows: d.size(), Weight: sum(d.rowWeights), Gaps: t.Gaps, Columns: make([]Frequencies, len(t.Columns))}
+	census := &Census{File: opt.File, Rows: d.size(), Weight: sum(d.rowWeights), Gaps: t.Gaps, Columns: make([]frequencies, len(t.Columns))}
 	for c := range census.Columns {
 		role := d.columns[c].Role
-		if census.Columns[c], err = d.frequencies(c, role == "" || role == Categories || c == class); err != nil {
+		if census.Columns[c], err = d.count(c, role == "" || role == Categories || c == class); err != nil {
 			return nil, err
 		}
 	}
 	return census, nil
 }
 
-func (d *describer) frequencies(c int, listed bool) (Frequencies, error) {
-	column, f := &d.Columns[c], Frequencies{Name: d.Names[c], Decimal: d.Columns[c].Decimal}
+func (d *describer) count(c int, listed bool) (frequencies, error) {
+	column, f := &d.Columns[c], frequencies{Name: d.Names[c], Decimal: d.Columns[c].Decimal}
 	if f.Missing = gapsIn(column.Codes); !listed {
 		return f, nil
 	}
@@ -97,7 +97,7 @@ func (d *describer) frequencies(c int, listed bool) (Frequencies, error) {
 		}
 		return f, f.checkSize()
 	}
-	f.Entries = make([]Frequency, len(f.Values))
+	f.Entries = make([]frequency, len(f.Values))
 	for entry := range d.weighed(c) {
 		entry.Weight += f.Entries[entry.Value].Weight
 		f.Entries[entry.Value] = entry
@@ -105,15 +105,15 @@ func (d *describer) frequencies(c int, listed bool) (Frequencies, error) {
 	return f, f.checkSize()
 }
 
-func (f *Frequencies) checkSize() error {
-	if len(f.Values) <= MaxCensusValues {
+func (f *frequencies) checkSize() error {
+	if len(f.Values) <= mostCensusValues {
 		return nil
 	}
 	return fmt.Errorf("%w: the column %q has more than %d different values, too many to compare across shards: drop it, or give its cuts",
-		model.ErrLimit, f.Name, MaxCensusValues)
+		model.ErrLimit, f.Name, mostCensusValues)
 }
 
-func (f *Frequencies) add(entry Frequency) {
+func (f *frequencies) add(entry frequency) {
 	if f.entries == nil {
 		f.entries = map[[2]int32]int{}
 	}
@@ -134,7 +134,7 @@ func (s *Census) Add(shard *Census, opt DataOptions) error {
 	if s.Rows == 0 {
 		s.File, s.Gaps = shard.File, map[string]int{}
 		for _, f := range shard.Columns {
-			s.Columns = append(s.Columns, Frequencies{Name: f.Name, codes: map[string]int32{}})
+			s.Columns = append(s.Columns, frequencies{Name: f.Name, codes: map[string]int32{}})
 		}
 	}
 	columns, err := s.align(shard)
@@ -154,7 +154,7 @@ func (s *Census) Add(shard *Census, opt DataOptions) error {
 	}
 	for c, from := range columns {
 		for _, entry := range from.Entries {
-			s.Columns[c].add(Frequency{recodes[c][1+entry.Value], classes[1+entry.Class], entry.Weight})
+			s.Columns[c].add(frequency{recodes[c][1+entry.Value], classes[1+entry.Class], entry.Weight})
 		}
 	}
 	for token, cells := range shard.Gaps {
@@ -172,7 +172,7 @@ func (s *Census) names() (names []string) {
 }
 
 // align returns a shard's columns in the order of the sum's.
-func (s *Census) align(shard *Census) (columns []*Frequencies, err error) {
+func (s *Census) align(shard *Census) (columns []*frequencies, err error) {
 	theirs := source{Table: &dataset.Table{Names: shard.names()}}
 	for c := range s.Columns {
 		at := c
@@ -192,7 +192,7 @@ func (s *Census) align(shard *Census) (columns []*Frequencies, err error) {
 }
 
 // admit takes in a shard's values, and returns their codes after that of a gap.
-func (f *Frequencies) admit(shard *Frequencies, file string) []int32 {
+func (f *frequencies) admit(shard *frequencies, file string) []int32 {
 	f.Missing, f.Decimal = f.Missing+shard.Missing, cmp.Or(f.Decimal, shard.Decimal)
 	codes := []int32{dataset.Missing}
 	for i, value := range shard.Values {

@@ -10,8 +10,7 @@ import (
 	"github.com/juncture/juncture/fit"
 	"github.com/juncture/juncture/graph"
 	"github.com/juncture/juncture/internal/column"
-	"github.com/juncture/juncture/internal/memlimit"
-	"github.com/juncture/juncture/learn/internal/count"
+	"github.com/juncture/juncture/internal/count"
 	"github.com/juncture/juncture/learn/internal/search"
 	"github.com/juncture/juncture/model"
 )
@@ -23,8 +22,7 @@ type Data struct {
 	fit.Data
 	// Gaps counts the cells that were read as missing, by their text. It is only for reports.
 	Gaps map[string]int
-	// Remote, if set, takes the place of the columns. It serves [Structure], [Bootstrap], [Data.Fit]
-	// and [Model], which then has neither structural EM nor hidden variables.
+	// Remote, if set, takes the place of the columns in [Structure], [Model] and [Data.Fit]. Hidden variables cannot then be sought.
 	Remote Remote
 }
 
@@ -37,18 +35,53 @@ func (d *Data) Fit(ctx context.Context, parents graph.Directed, opt fit.Options)
 	if err != nil {
 		return nil, err
 	}
-	if d.Remote == nil {
-		return fit.Tables(ctx, n, &d.Data, opt)
-	}
+	fitted, _, err := d.refit(ctx, n, opt, false)
+	return fitted, err
+}
+
+// refit fits the tables of n, whose first variables are those of the data and whose others are hidden.
+// On request it also returns the expected counts in the result.
+func (d *Data) refit(ctx context.Context, n *model.Network, opt fit.Options, count bool) (*fit.Result, [][]float64, error) {
 	fitter, err := fit.New(n, opt)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	source, err := d.Remote.Source(n)
+	source, err := d.source(ctx, fitter, n)
+	if rows, held := source.(*fit.Rows); held {
+		defer rows.Close()
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	fitted, err := fitter.Run(ctx, source)
+	if err != nil || !count {
+		return fitted, nil, err
+	}
+	expected, err := source.Expect(ctx, fitted.Network)
+	if err != nil {
+		return nil, nil, err
+	}
+	return fitted, expected.Counts, nil
+}
+
+func (d *Data) source(ctx context.Context, fitter *fit.Fitter, n *model.Network) (fit.Source, error) {
+	if d.Remote != nil {
+		return d.Remote.Source(n)
+	}
+	rows, err := fitter.NewRows()
 	if err != nil {
 		return nil, err
 	}
-	return fitter.Run(ctx, source)
+	return rows, rows.Add(ctx, d.padded(n))
+}
+
+// padded returns the cases with a nil column for each of n's variables after the data's own.
+func (d *Data) padded(n *model.Network) *fit.Data {
+	cases, hidden := d.Data, len(n.Variables)-len(d.Variables)
+	if cases.Columns = slices.Concat(d.Columns, make([][]int32, hidden)); d.Forced != nil {
+		cases.Forced = slices.Concat(d.Forced, make([][]bool, hidden))
+	}
+	return &cases
 }
 
 // uniform returns the network with these parents and uniform tables.
@@ -63,8 +96,8 @@ func (d *Data) uniform(parents graph.Directed) (*model.Network, error) {
 	return fit.Uniform(variables)
 }
 
-// Find returns the index of the named variable, or a [*model.NameError].
-func (d *Data) Find(name string) (int, error) {
+// find returns the index of the named variable, or a [*model.NameError].
+func (d *Data) find(name string) (int, error) {
 	names := make([]string, len(d.Variables))
 	for v := range d.Variables {
 		if names[v] = d.Variables[v].Name; names[v] == name {
@@ -161,21 +194,4 @@ func checkWeights(weights []float64, rows int) error {
 		return fmt.Errorf("%w: there are too many rows", model.ErrLimit)
 	}
 	return nil
-}
-
-// checkMemory refuses so many searches at once, if they would pass the limit.
-func checkMemory(r *count.Rows, searches int, limit int64) error {
-	const perPair = 64 // the gain of each arc, and where to find its families
-	if need := columnBytes(r.Columns) + float64(searches)*(r.Bytes()+perPair*float64(len(r.Cards))*float64(len(r.Cards))); need > float64(limit) {
-		return fmt.Errorf("%w: the search needs about %s of memory, and may take %s",
-			model.ErrLimit, memlimit.Format(need), memlimit.Format(float64(limit)))
-	}
-	return nil
-}
-
-func columnBytes(columns [][]int32) (bytes float64) {
-	for _, states := range columns {
-		bytes += 4 * float64(len(states))
-	}
-	return bytes
 }

@@ -9,6 +9,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/juncture/juncture/dataset"
@@ -193,7 +194,9 @@ func (d *describer) categorise(c int, values []string) {
 		column.Role = TooVaried
 		return
 	}
-	column.Role, column.States = Categories, slices.Sorted(slices.Values(values))
+	column.Role, column.States = Categories, slices.SortedFunc(slices.Values(values), func(a, b string) int {
+		return cmp.Or(strings.Compare(strings.ToLower(a), strings.ToLower(b)), strings.Compare(a, b))
+	})
 	if numbers, _, err := cell.Measures(values, d.Columns[c].Decimal); err == nil {
 		number := map[string]float64{}
 		for code, value := range values {
@@ -252,8 +255,8 @@ func (d *describer) cuts(c int, numbers, distinct []float64) []float64 {
 }
 
 // weighed yields the known cells of a column in the chosen rows, with what d.class has for each.
-func (d *describer) weighed(c int) iter.Seq[Frequency] {
-	return func(yield func(Frequency) bool) {
+func (d *describer) weighed(c int) iter.Seq[frequency] {
+	return func(yield func(frequency) bool) {
 		classOf := func(i int) int32 {
 			if d.class == nil || i == dataset.Missing {
 				return dataset.Missing
@@ -262,7 +265,7 @@ func (d *describer) weighed(c int) iter.Seq[Frequency] {
 		}
 		if d.census != nil {
 			for _, f := range d.census.Columns[c].Entries {
-				if !yield(Frequency{f.Value, classOf(int(f.Class)), f.Weight}) {
+				if !yield(frequency{f.Value, classOf(int(f.Class)), f.Weight}) {
 					return
 				}
 			}
@@ -273,7 +276,7 @@ func (d *describer) weighed(c int) iter.Seq[Frequency] {
 			if d.rowWeights != nil {
 				weight = d.rowWeights[row]
 			}
-			if code != dataset.Missing && !yield(Frequency{code, classOf(row), weight}) {
+			if code != dataset.Missing && !yield(frequency{code, classOf(row), weight}) {
 				return
 			}
 		}

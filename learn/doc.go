@@ -4,7 +4,7 @@
 //
 //   - [Describe] decides how each column is read, and [Schema.Apply] turns rows into [Data].
 //     [Prepare] does both for a whole table.
-//   - [Structure] searches for the arcs, and [Bootstrap] says how sure they are.
+//   - [Structure] searches for the arcs, and a bootstrap says how sure they are.
 //   - [Data.Fit] estimates the tables.
 //
 // [Model] takes the last two together, with structural EM if cells are missing, and [Validate] tests all three.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/juncture/juncture/fit"
 	"github.com/juncture/juncture/graph"
-	"github.com/juncture/juncture/learn/internal/count"
+	"github.com/juncture/juncture/internal/count"
 	"github.com/juncture/juncture/learn/internal/score"
 	"github.com/juncture/juncture/model"
 )
@@ -80,21 +80,13 @@ func freeParameters(variables []model.Variable, parents graph.Directed) (free fl
 	return free, nil
 }
 
-// EvaluateTables is like [Evaluate], but takes the network's own tables for the log-likelihood,
-// which is then exact in spite of gaps, and for AIC, BIC and the description length. The data's
-// variables must be those of n. A row of probability zero is an error.
-func EvaluateTables(ctx context.Context, d *Data, n *model.Network, opt Options) (*Evaluation, error) {
-	e, err := Evaluate(ctx, d, parentsOf(n), opt)
-	if err != nil {
-		return nil, err
-	}
-	return e, e.takeTables(ctx, &d.Data, n, opt)
-}
-
-// EvaluateHidden scores a network of whose variables the data has only some. EM refits the tables from the
-// network's own, to a local optimum. AsGiven keeps them, as in [EvaluateTables]. BDeu and K2 are Cheeseman
-// and Stutz's estimates.
-func EvaluateHidden(ctx context.Context, d *Data, n *model.Network, asGiven bool, opt Options) (*Evaluation, error) {
+// EvaluateNetwork is like [Evaluate], for the arcs of a network that has all the data's variables. With asGiven, the
+// log-likelihood, AIC, BIC and description length take the network's own tables, and are then exact in spite of gaps.
+// A row of probability zero is then an error.
+//
+// A variable that the data lacks is hidden. EM then refits the tables from the network's own, to a local
+// optimum, and BDeu and K2 are Cheeseman and Stutz's estimates.
+func EvaluateNetwork(ctx context.Context, d *Data, n *model.Network, asGiven bool, opt Options) (e *Evaluation, err error) {
 	if err := opt.Check(); err != nil {
 		return nil, err
 	}
@@ -102,11 +94,23 @@ func EvaluateHidden(ctx context.Context, d *Data, n *model.Network, asGiven bool
 	if err != nil {
 		return nil, err
 	}
+	if len(d.Variables) == len(n.Variables) {
+		e, err = Evaluate(ctx, cases, parentsOf(n), opt)
+	} else {
+		e, err = evaluateHidden(ctx, cases, n, opt)
+	}
+	if err == nil && asGiven {
+		err = e.takeTables(ctx, &cases.Data, n, opt)
+	}
+	return e, err
+}
+
+func evaluateHidden(ctx context.Context, cases *Data, n *model.Network, opt Options) (*Evaluation, error) {
 	opt.setDefaults()
 	r := &refiner{ctx: ctx, opt: opt}
 	tables := r.scoring()
 	tables.Tolerance, tables.MaxIterations = 0, 0
-	fitted, counts, err := refit(ctx, n, cases, tables, true)
+	fitted, counts, err := cases.refit(ctx, n, tables, true)
 	if err != nil {
 		return nil, err
 	}
@@ -118,18 +122,16 @@ func EvaluateHidden(ctx context.Context, d *Data, n *model.Network, asGiven bool
 		r.opt.Score = name
 		*total = fitted.LogLikelihood + r.occam(fitted.Network, counts)
 	}
-	if e.setLogLikelihood(fitted.LogLikelihood); asGiven {
-		err = e.takeTables(ctx, cases, n, opt)
-	}
-	return e, err
+	e.setLogLikelihood(fitted.LogLikelihood)
+	return e, nil
 }
 
 // within returns the cases with a column for each of n's variables, which is nil if the data lacks it.
-func (d *Data) within(n *model.Network) (*fit.Data, error) {
+func (d *Data) within(n *model.Network) (*Data, error) {
 	if _, err := d.rows(); err != nil {
 		return nil, err
 	}
-	cases := d.Data
+	cases := Data{Variables: n.Variables, Data: d.Data}
 	cases.Columns, cases.Forced = make([][]int32, len(n.Variables)), make([][]bool, len(n.Variables))
 	for own, variable := range d.Variables {
 		v, err := n.Find(variable.Name)

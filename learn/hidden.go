@@ -40,11 +40,24 @@ func childrenOf(g graph.Directed, v int) (children []int) {
 
 // raiseHidden reverses each arc from a variable of d to a hidden one whose other parents are just that
 // variable's. The data cannot tell the two graphs apart, and a hidden variable is meant as a cause.
-func raiseHidden(g graph.Directed, d *Data) {
+// If the arcs among the data's variables are free, it also reverses a chain that leads from a root to a hidden one.
+func raiseHidden(g graph.Directed, d *Data, free bool) {
+	mayTurn := func(v int) bool { return v < len(d.Variables) && (d.Forced == nil || d.Forced[v] == nil) }
 	for h := len(d.Variables); h < len(g); h++ {
+		chain, top := []int{h}, h
+		for free && len(g[top]) == 1 && mayTurn(g[top][0]) {
+			top = g[top][0]
+			chain = append(chain, top)
+		}
+		if len(g[top]) == 0 {
+			g[h] = nil
+			for i, v := range chain[1:] {
+				g[v] = []int{chain[i]}
+			}
+		}
 		for i := 0; i < len(g[h]); i++ {
 			v, others := g[h][i], slices.Concat(g[h][:i], g[h][i+1:])
-			if v < len(d.Variables) && (d.Forced == nil || d.Forced[v] == nil) && slices.Equal(g[v], others) {
+			if mayTurn(v) && slices.Equal(g[v], others) {
 				g[v], g[h], i = slices.Sorted(slices.Values(append(slices.Clip(others), h))), others, -1
 			}
 		}

@@ -39,15 +39,19 @@ const (
 	TAN Method = "tan"
 	// NaiveBayes makes the class the parent of every other variable.
 	NaiveBayes Method = "naive-bayes"
+	// Given makes no search: the graph is the required arcs.
+	Given Method = "given"
 )
 
 // Methods lists the methods.
 func Methods() []Method {
-	return []Method{Auto, Exact, Order, HillClimbing, Tabu, PC, ChowLiu, TAN, NaiveBayes}
+	return []Method{Auto, Exact, Order, HillClimbing, Tabu, PC, ChowLiu, TAN, NaiveBayes, Given}
 }
 
 // maximises reports whether the method searches for a high score.
-func (m Method) maximises() bool { return m != PC && m != ChowLiu && m != TAN && m != NaiveBayes }
+func (m Method) maximises() bool {
+	return !slices.Contains([]Method{PC, ChowLiu, TAN, NaiveBayes, Given}, m)
+}
 
 // A Score is what a search maximises.
 type Score string
@@ -91,6 +95,15 @@ type Options struct {
 	// Zero means [DefaultMaxCells].
 	MaxCells float64 `json:"max_cells,omitempty"`
 
+	// Hidden lets [Model] add hidden variables, as long as each shortens the description.
+	Hidden bool `json:"hidden,omitempty"`
+	// Bootstrap is a number of searches on resampled cases, whose averaged network is then the result.
+	Bootstrap int `json:"bootstrap,omitempty"`
+	// Threshold is the strength that a link must pass to enter that network. Zero means 0.5.
+	Threshold float64 `json:"threshold,omitempty"`
+	// PseudoCount, if set, is the prior of [Model]'s tables, as in [fit.PseudoCount].
+	PseudoCount *float64 `json:"pseudo_count,omitempty"`
+
 	// Initial is the graph from which a score is maximised, less any arcs that break the rules above.
 	Initial graph.Directed `json:"-"`
 	// Time ends the search with the best graph so far. Auto and Order use it all, unless the
@@ -101,15 +114,18 @@ type Options struct {
 	Threads int `json:"-"`
 	// MaxBytes bounds the memory that is foreseen. Zero means half of the machine's.
 	MaxBytes int64 `json:"-"`
+	// Progress, if set, is told how many searches of a bootstrap have ended.
+	Progress func(done, total float64) `json:"-"`
+	// Watch, if set, is told each stage that [Model] reaches. The last is "fitting".
+	Watch func(stage string) `json:"-"`
 }
 
 // Check reports a fault that shows without the data.
 func (o *Options) Check() error {
+	if err := cmp.Or(check("method", o.Method, Methods()), check("score", o.Score, Scores())); err != nil {
+		return err
+	}
 	switch {
-	case o.Method != "" && !slices.Contains(Methods(), o.Method):
-		return fmt.Errorf("there is no method %q: choose from %v", o.Method, Methods())
-	case o.Score != "" && !slices.Contains(Scores(), o.Score):
-		return fmt.Errorf("there is no score %q: choose from %v", o.Score, Scores())
 	case o.SampleSize != 0 && !(1e-9 <= o.SampleSize && o.SampleSize <= 1e9):
 		return errors.New("the equivalent sample size must be between 1e-9 and 1e9")
 	case !(0 <= o.Alpha && o.Alpha < 1):
@@ -121,14 +137,35 @@ func (o *Options) Check() error {
 	case o.Initial != nil && !o.Method.maximises():
 		return fmt.Errorf("the method %s takes no initial model", o.Method)
 	}
+	return o.checkSequel()
+}
+
+// checkSequel checks what follows the first search.
+func (o *Options) checkSequel() error {
+	switch {
+	case o.Bootstrap < 0 || o.Bootstrap > 1e6 || !(0 <= o.Threshold && o.Threshold < 1):
+		return errors.New("the bootstrap takes up to a million replicates, and a threshold between 0 and 1")
+	case o.Hidden && o.Bootstrap > 0:
+		return errors.New("hidden variables cannot be averaged by the bootstrap")
+	case o.Hidden && (!o.Method.maximises() || o.Score != "" && o.Score != BIC):
+		return errors.New("hidden variables need the score bic, and a method that maximises it")
+	case o.PseudoCount != nil && !(0 <= *o.PseudoCount && *o.PseudoCount <= 1e15):
+		return errors.New("the pseudo-count must be between 0 and 1e15")
+	}
 	return nil
+}
+
+func (o *Options) reach(stage string) {
+	if o.Watch != nil {
+		o.Watch(stage)
+	}
 }
 
 func (o *Options) setDefaults() {
 	o.Method, o.Score = cmp.Or(o.Method, Auto), cmp.Or(o.Score, BIC)
 	o.SampleSize, o.Alpha, o.MaxCells = cmp.Or(o.SampleSize, 1), cmp.Or(o.Alpha, DefaultAlpha), cmp.Or(o.MaxCells, DefaultMaxCells)
 	o.Threads = min(parallel.Threads(o.Threads), runtime.GOMAXPROCS(0))
-	o.MaxBytes = memlimit.Bytes(o.MaxBytes)
+	o.MaxBytes, o.Threshold = memlimit.Bytes(o.MaxBytes), cmp.Or(o.Threshold, 0.5)
 }
 
 // rules checks the constraints against the data and each other.
@@ -168,7 +205,7 @@ func (o *Options) forbidden(d *Data) ([][]bool, error) {
 	for _, names := range slices.Backward(o.Tiers) {
 		ahead := len(later)
 		for _, name := range names {
-			v, err := d.Find(name)
+			v, err := d.find(name)
 			if err != nil {
 				return nil, fmt.Errorf("the tiers: %w", err)
 			}

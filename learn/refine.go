@@ -2,7 +2,6 @@ package learn
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -10,99 +9,8 @@ import (
 
 	"github.com/juncture/juncture/fit"
 	"github.com/juncture/juncture/graph"
-	"github.com/juncture/juncture/internal/column"
 	"github.com/juncture/juncture/model"
 )
-
-// Refinement says what [Model] does after its first search. Refinement{} is ready to use.
-type Refinement struct {
-	// Hidden lets the search add hidden variables, as long as each shortens the description.
-	Hidden bool
-	// Prior is that of the final tables.
-	Prior fit.Prior
-	// Watch, if set, is told each stage that the work reaches.
-	Watch func(stage string)
-}
-
-// Check reports a conflict with the options of the search.
-func (r *Refinement) Check(opt *Options) error {
-	if r.Hidden && (!opt.Method.maximises() || opt.Score != "" && opt.Score != BIC) {
-		return errors.New("hidden variables need the score bic, and a method that maximises it")
-	}
-	return nil
-}
-
-func (r *Refinement) report(stage string) {
-	if r.Watch != nil {
-		r.Watch(stage)
-	}
-}
-
-// A Learnt is a network, with how it was found. Hidden variables follow those of the data.
-type Learnt struct {
-	Result
-	Network *model.Network
-}
-
-// Model searches for a graph and fits its tables. If cells are missing, a method that maximises a score goes
-// on by structural EM: it fills the gaps from the present network, searches on, and keeps the new graph if that
-// scores higher on the data as it is. Its score then rests on the exact likelihood, at a local optimum of the tables.
-//
-// See Friedman (1997), Learning belief networks in the presence of missing values and hidden variables.
-func Model(ctx context.Context, d *Data, opt Options, r Refinement) (*Learnt, error) {
-	if err := errors.Join(opt.Check(), r.Check(&opt)); err != nil {
-		return nil, err
-	}
-	if r.Hidden && d.Remote != nil {
-		return nil, fmt.Errorf("hidden variables: %w", errRemote)
-	}
-	opt.setDefaults()
-	e := &refiner{ctx: ctx, opt: opt}
-	gaps := opt.Method.maximises() && slices.ContainsFunc(d.Columns, func(states []int32) bool { return slices.Contains(states, fit.Missing) })
-	if opt.Time > 0 && (gaps || r.Hidden) {
-		e.deadline, opt.Time = time.Now().Add(opt.Time), max(opt.Time/3, 1)
-	}
-	r.report("searching")
-	found, err := Structure(ctx, d, opt)
-	if err != nil {
-		return nil, err
-	}
-	var best *candidate
-	if e.cases = found.Cases; gaps || r.Hidden {
-		if best, err = e.refine(d, found, gaps, &r); err != nil {
-			return nil, err
-		}
-	}
-	r.report("fitting")
-	if best == nil || !gaps && best.hidden == 0 {
-		return Fitted(ctx, d, found, opt, r.Prior)
-	}
-	tables := e.fitting()
-	tables.Prior, tables.Runs = r.Prior, 1
-	fitted, err := fit.Tables(ctx, best.network, best.cases(), tables)
-	if err != nil {
-		return nil, err
-	}
-	found.Parents, found.Score, found.Optimal, found.Notes = best.parents(), best.score, false, best.notes
-	return newLearnt(found, fitted), nil
-}
-
-// Fitted gives tables to a graph that [Structure] or [Bootstrap] found.
-func Fitted(ctx context.Context, d *Data, found *Result, opt Options, prior fit.Prior) (*Learnt, error) {
-	fitted, err := d.Fit(ctx, found.Parents, fit.Options{Prior: prior, Seed: opt.Seed, Threads: opt.Threads, MaxBytes: opt.MaxBytes})
-	if err != nil {
-		return nil, err
-	}
-	return newLearnt(found, fitted), nil
-}
-
-func newLearnt(found *Result, fitted *fit.Result) *Learnt {
-	l := &Learnt{*found, fitted.Network}
-	if !fitted.Converged {
-		l.Notes = append(slices.Clip(l.Notes), "EM was still improving the tables when it reached its last iteration")
-	}
-	return l
-}
 
 // A candidate is a network, with its score on the data as it is.
 type candidate struct {
@@ -114,15 +22,6 @@ type candidate struct {
 }
 
 func (c *candidate) parents() graph.Directed { return parentsOf(c.network) }
-
-// cases returns the data with a nil column for each hidden variable.
-func (c *candidate) cases() *fit.Data {
-	d := c.data.Data
-	if d.Columns = slices.Concat(d.Columns, make([][]int32, c.hidden)); d.Forced != nil {
-		d.Forced = slices.Concat(d.Forced, make([][]bool, c.hidden))
-	}
-	return &d
-}
 
 // A refiner improves a network on incomplete data.
 type refiner struct {
@@ -146,8 +45,8 @@ func (e *refiner) scoring() fit.Options {
 	return opt
 }
 
-func (e *refiner) refine(d *Data, found *Result, gaps bool, r *Refinement) (*candidate, error) {
-	r.report("structural EM")
+func (e *refiner) refine(d *Data, found *Result, gaps bool) (*candidate, error) {
+	e.opt.reach("structural EM")
 	flat, err := d.uniform(found.Parents)
 	if err != nil {
 		return nil, err
@@ -165,8 +64,8 @@ func (e *refiner) refine(d *Data, found *Result, gaps bool, r *Refinement) (*can
 			return nil, err
 		}
 	}
-	if r.Hidden {
-		r.report("hidden variables")
+	if e.opt.Hidden {
+		e.opt.reach("hidden variables")
 		if best, err = e.addHidden(best); err != nil {
 			return nil, err
 		}
@@ -179,7 +78,7 @@ func (e *refiner) refine(d *Data, found *Result, gaps bool, r *Refinement) (*can
 
 // settle runs EM from the candidate's tables, and scores it.
 func (e *refiner) settle(c *candidate) error {
-	fitted, counts, err := refit(e.ctx, c.network, c.cases(), e.scoring(), e.opt.Score == BDeu || e.opt.Score == K2)
+	fitted, counts, err := c.data.refit(e.ctx, c.network, e.scoring(), e.opt.Score == BDeu || e.opt.Score == K2)
 	if err != nil {
 		return err
 	}
@@ -187,31 +86,6 @@ func (e *refiner) settle(c *candidate) error {
 		c.score = fitted.LogLikelihood + e.occam(c.network, counts)
 	}
 	return nil
-}
-
-// refit runs EM from n's tables. On request it also returns the expected counts in the result.
-func refit(ctx context.Context, n *model.Network, d *fit.Data, opt fit.Options, count bool) (*fit.Result, [][]float64, error) {
-	fitter, err := fit.New(n, opt)
-	if err != nil {
-		return nil, nil, err
-	}
-	rows, err := fitter.NewRows()
-	if err != nil {
-		return nil, nil, err
-	}
-	defer rows.Close()
-	if err := rows.Add(ctx, d); err != nil {
-		return nil, nil, err
-	}
-	fitted, err := fitter.Run(ctx, rows)
-	if err != nil || !count {
-		return fitted, nil, err
-	}
-	expected, err := rows.Expect(ctx, fitted.Network)
-	if err != nil {
-		return nil, nil, err
-	}
-	return fitted, expected.Counts, nil
 }
 
 // penalty returns what BIC or AIC takes off for the variables' tables.
@@ -257,16 +131,16 @@ func (e *refiner) occam(n *model.Network, counts [][]float64) (total float64) {
 
 // fill returns the candidate's data with its gaps and hidden variables drawn from its network.
 func (e *refiner) fill(c *candidate) (*Data, error) {
-	const draws = 4
-	opt := e.fitting()
+	const perCase, mostCells = 4, 1 << 23 // the draws are held to some tens of megabytes, unless the rows alone pass that
+	draws, opt := min(perCase, mostCells/float64(len(c.network.Variables))/e.cases), e.fitting()
 	e.fillings++
-	opt.Seed += e.fillings << 32
-	filled, err := fit.Complete(e.ctx, c.network, c.cases(), draws, opt)
+	if opt.Seed += e.fillings << 40; c.data.Remote != nil {
+		remote, err := c.data.Remote.Complete(c.network, draws, opt.Seed)
+		return &Data{Variables: c.network.Variables, Remote: remote}, err
+	}
+	filled, err := fit.Complete(e.ctx, c.network, c.data.padded(c.network), draws, opt)
 	if err != nil {
 		return nil, err
-	}
-	for row, weight := range filled.Weights {
-		filled.Weights[row] = min(max(weight, column.LeastWeight), column.MostWeight)
 	}
 	return &Data{Variables: c.network.Variables, Data: *filled}, nil
 }
@@ -286,12 +160,12 @@ func (e *refiner) advance(c *candidate, method Method) (*candidate, error) {
 			opt.Forbidden = append(slices.Clip(opt.Forbidden), Arc{name, hidden.Name})
 		}
 	}
-	found, err := Structure(e.ctx, filled, opt)
+	found, table, err := structure(e.ctx, filled, opt)
 	if err != nil {
 		return nil, fmt.Errorf("structural EM: %w", err)
 	}
-	raiseHidden(found.Parents, c.data)
-	counted, err := filled.Fit(e.ctx, found.Parents, e.fitting())
+	raiseHidden(found.Parents, c.data, len(opt.Required)+len(opt.Forbidden) == 0)
+	counted, err := filled.fitCounted(e.ctx, table, found.Parents, e.fitting())
 	if err != nil {
 		return nil, err
 	}

@@ -53,9 +53,9 @@ func planted(states int) *model.Network {
 	return testnet.Must(b.Build())
 }
 
-func mustLearn(t *testing.T, d *learn.Data, opt learn.Options, r learn.Refinement) *learn.Learnt {
+func mustLearn(t *testing.T, d *learn.Data, opt learn.Options) *learn.Result {
 	t.Helper()
-	learnt, err := learn.Model(t.Context(), d, opt, r)
+	learnt, err := learn.Model(t.Context(), d, opt)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -68,7 +68,7 @@ func TestAPlantedHiddenCauseIsRecovered(t *testing.T) {
 		missing float64
 	}{{2, 0}, {3, 0}, {3, 0.15}} {
 		d := drawShown(testnet.Rand(uint64(seed)), planted(tc.states), 8, 2000, tc.missing)
-		got := mustLearn(t, d, learn.Options{}, learn.Refinement{Hidden: true})
+		got := mustLearn(t, d, learn.Options{Hidden: true})
 		want := [][]int{{2}, {0}, {8}, {8}, {8}, {8}, {8}, {8}, {}}
 		if len(got.Parents) != 9 || len(got.Network.Variables[8].States) != tc.states || !slices.EqualFunc(got.Parents, want, slices.Equal) {
 			t.Errorf("%+v: got %v; %v", tc, got.Parents, got.Notes)
@@ -83,7 +83,7 @@ func TestNoHiddenVariableIsInvented(t *testing.T) {
 	}
 	for i, n := range networks {
 		d := drawShown(testnet.Rand(uint64(i)), n, len(n.Variables), 1500, 0.1*float64(i%2))
-		got, want := mustLearn(t, d, learn.Options{}, learn.Refinement{Hidden: true}), mustLearn(t, d, learn.Options{}, learn.Refinement{})
+		got, want := mustLearn(t, d, learn.Options{Hidden: true}), mustLearn(t, d, learn.Options{})
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("network %d: got %v; %v", i, got.Parents, got.Notes)
 		}
@@ -92,7 +92,7 @@ func TestNoHiddenVariableIsInvented(t *testing.T) {
 
 func TestStructuralEMScoresTheDataAsItIs(t *testing.T) {
 	improved := 0
-	for seed := range uint64(6) {
+	for seed := range uint64(20) {
 		rng := testnet.Rand(seed)
 		d := drawShown(rng, testnet.Bayesian(rng, testnet.Options{Variables: 6}), 6, 600, 0.35)
 		bic := func(n *model.Network) (score float64) {
@@ -108,13 +108,12 @@ func TestStructuralEMScoresTheDataAsItIs(t *testing.T) {
 			}
 			return score
 		}
-		r := learn.Refinement{Prior: fit.PseudoCount(0)}
-		got := mustLearn(t, d, learn.Options{Threads: 1}, r)
+		got := mustLearn(t, d, learn.Options{Threads: 1, PseudoCount: new(0.0)})
 		found, err := learn.Structure(t.Context(), d, learn.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		first, err := learn.Fitted(t.Context(), d, found, learn.Options{}, r.Prior)
+		first, err := d.Fit(t.Context(), found.Parents, fit.Options{Prior: fit.PseudoCount(0)})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -125,7 +124,7 @@ func TestStructuralEMScoresTheDataAsItIs(t *testing.T) {
 		if after > before+1 {
 			improved++
 		}
-		if !reflect.DeepEqual(got, mustLearn(t, d, learn.Options{Threads: 2}, r)) {
+		if !reflect.DeepEqual(got, mustLearn(t, d, learn.Options{Threads: 2, PseudoCount: new(0.0)})) {
 			t.Errorf("seed %d: two threads give another result", seed)
 		}
 	}
@@ -142,7 +141,7 @@ func TestStructuralEMKeepsEachScoreAndTheConstraints(t *testing.T) {
 	gappy.Columns[0] = slices.Concat([]int32{fit.Missing}, d.Columns[0][1:])
 	for _, score := range learn.Scores() {
 		opt := learn.Options{Score: score, MaxParents: 1, Required: []learn.Arc{{From: "dysp", To: "asia"}}}
-		got, want := mustLearn(t, &gappy, opt, learn.Refinement{}), mustLearn(t, d, opt, learn.Refinement{})
+		got, want := mustLearn(t, &gappy, opt), mustLearn(t, d, opt)
 		if !(math.Abs(got.Score-want.Score) < 0.2) || !slices.Equal(got.Parents[0], []int{7}) {
 			t.Errorf("%s is %v with %v, want %v", score, got.Score, got.Parents, want.Score)
 		}

@@ -6,70 +6,26 @@ import (
 	"errors"
 
 	"github.com/juncture/juncture/fit"
-	"github.com/juncture/juncture/internal/parallel"
-	"github.com/juncture/juncture/learn/internal/count"
+	"github.com/juncture/juncture/internal/count"
 	"github.com/juncture/juncture/model"
 )
 
-type (
-	// A Query asks for the counts of one family.
-	Query = count.Query
-	// Counts answer a [Query]. Those of shards are merged by their method Add.
-	Counts = count.Cells
-	// An Extent is what a search must know of some rows, besides their counts. It has a method Add too.
-	Extent = count.Extent
-)
-
-// Remote stands for rows that lie elsewhere, in shards that have the variables of one [Schema].
-// It gets one call at a time.
+// Remote stands for rows that lie in other processes, in shards that have the variables of one [Schema].
+// It gets one call at a time. Only this module's own clusters implement it.
 type Remote interface {
-	// Extent returns the sum of [Shard.Extent].
-	Extent(ctx context.Context) (Extent, error)
-	// Count returns the sums of [Shard.Count]. A search puts as many queries into a call as it can.
-	Count(ctx context.Context, queries []Query) ([]Counts, error)
+	// Extent returns the sum of the shards' extents.
+	Extent(ctx context.Context) (count.Extent, error)
+	// Count returns the sums of their counts. A search puts as many queries into a call as it can.
+	Count(ctx context.Context, queries []count.Query) ([]count.Cells, error)
 	// Replicates returns the results of [Replicate] on all rows, for the numbers below n.
 	Replicates(ctx context.Context, opt Options, n int) ([][][2]int, error)
 	// Source returns the rows as they are fitted to n.
 	Source(n *model.Network) (fit.Source, error)
+	// Complete returns the rows as [fit.Complete] fills them.
+	Complete(n *model.Network, draws float64, seed uint64) (Remote, error)
 }
 
 var errRemote = errors.New("this needs the rows in one process")
-
-// A Shard counts families in some of the rows behind a [Remote]. It serves one goroutine.
-type Shard struct {
-	table    *count.Table
-	counters []*count.Counter
-}
-
-// NewShard prepares rows for counting. Of the options, it uses Threads and MaxBytes.
-func NewShard(d *Data, opt Options) (*Shard, error) {
-	opt.setDefaults()
-	rows, err := d.rows()
-	if err != nil {
-		return nil, err
-	}
-	if err := checkMemory(rows, 1, opt.MaxBytes); err != nil {
-		return nil, err
-	}
-	return &Shard{count.New(rows), make([]*count.Counter, opt.Threads)}, nil
-}
-
-// Extent describes the shard's rows.
-func (s *Shard) Extent() Extent { return s.table.Extent() }
-
-// Count answers each query.
-func (s *Shard) Count(ctx context.Context, queries []Query) ([]Counts, error) {
-	counts := make([]Counts, len(queries))
-	parallel.Each(len(s.counters), len(queries), func(thread, i int) {
-		if s.counters[thread] == nil {
-			s.counters[thread] = s.table.NewCounter()
-		}
-		if ctx.Err() == nil {
-			counts[i] = s.counters[thread].Cells(queries[i])
-		}
-	})
-	return counts, ctx.Err()
-}
 
 // table returns what the search counts in, and a context that ends if a remote pass fails.
 // The search then stops, on counts of nothing, and [job.finish] reports the cause.
@@ -82,7 +38,7 @@ func (j *job) table(ctx context.Context) (*count.Table, context.Context, error) 
 		return nil, nil, cmp.Or(err, ErrNoCases)
 	}
 	ctx, fail := context.WithCancelCause(ctx)
-	return count.Remote(j.rows.Cards, extent, func(queries []Query) []Counts {
+	return count.Remote(j.rows.Cards, extent, func(queries []count.Query) []count.Cells {
 		if ctx.Err() == nil {
 			counts, err := j.remote.Count(ctx, queries)
 			if err == nil {
@@ -90,6 +46,6 @@ func (j *job) table(ctx context.Context) (*count.Table, context.Context, error) 
 			}
 			fail(err)
 		}
-		return make([]Counts, len(queries))
+		return make([]count.Cells, len(queries))
 	}), ctx, nil
 }

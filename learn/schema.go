@@ -12,8 +12,8 @@ import (
 	"github.com/juncture/juncture/model"
 )
 
-// MaxBins is the most bins that may be asked for.
-const MaxBins = 1000
+// mostBins is the most bins that may be asked for.
+const mostBins = 1000
 
 // A Weighting is what the weights of rows mean.
 type Weighting string
@@ -61,15 +61,14 @@ type DataOptions struct {
 
 // Check reports a fault that shows without the data.
 func (o *DataOptions) Check() error {
+	if err := cmp.Or(check("binning", o.Binning, Binnings()), check("weighting", o.Weighting, Weightings())); err != nil {
+		return err
+	}
 	switch {
-	case o.Binning != "" && !slices.Contains(Binnings(), o.Binning):
-		return fmt.Errorf("there is no binning %q: choose from %v", o.Binning, Binnings())
-	case o.Weighting != "" && !slices.Contains(Weightings(), o.Weighting):
-		return fmt.Errorf("there is no weighting %q: choose from %v", o.Weighting, Weightings())
 	case o.Weighting != "" && o.Weight == "":
 		return errors.New("a weighting needs a column of weights")
-	case o.Bins != 0 && (o.Bins < 2 || o.Bins > MaxBins):
-		return fmt.Errorf("the number of bins must be from 2 to %d", MaxBins)
+	case o.Bins != 0 && (o.Bins < 2 || o.Bins > mostBins):
+		return fmt.Errorf("the number of bins must be from 2 to %d", mostBins)
 	case o.Binning == Supervised && o.Class == "":
 		return errors.New("supervised binning needs a class")
 	}

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/juncture/juncture/graph"
-	"github.com/juncture/juncture/learn/internal/count"
+	"github.com/juncture/juncture/internal/count"
 	"github.com/juncture/juncture/learn/internal/score"
 	"github.com/juncture/juncture/learn/internal/search"
 	"github.com/juncture/juncture/model"
@@ -17,6 +17,8 @@ import (
 // A Result is the graph that a search found.
 type Result struct {
 	Parents graph.Directed
+	// Network is set by [Model]. Any hidden variables follow those of the data.
+	Network *model.Network
 	// Score is that of [Options.Score], whatever the method. With gaps it is an estimate: see [Evaluate].
 	Score float64
 	// Cases is the weight of all rows.
@@ -25,25 +27,38 @@ type Result struct {
 	Method Method
 	// Optimal says that no graph within the constraints scores higher.
 	Optimal bool
+	// Strengths has every link that a bootstrap found, strongest first.
+	Strengths []Strength
 	// Notes tell the user what limited the search.
 	Notes []string
 }
 
-// Structure searches for the graph that explains the data best.
+// Structure searches for the graph that explains the data best. A bootstrap shares [Options.Time] among its searches.
 func Structure(ctx context.Context, d *Data, opt Options) (*Result, error) {
-	j, err := newJob(d, opt, 1)
+	result, _, err := structure(ctx, d, opt)
+	return result, err
+}
+
+// structure also returns the table that was counted.
+func structure(ctx context.Context, d *Data, opt Options) (result *Result, _ *count.Table, err error) {
+	j, err := newJob(d, opt, max(opt.Bootstrap, 1))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	p, err := j.whole(ctx, j.Time)
+	p, err := j.whole(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	result, fallback, err := j.search(p, true)
-	if err != nil {
-		return nil, err
+	var fallback graph.Directed
+	if j.Bootstrap > 0 {
+		result, err = j.bootstrap(ctx, d, p)
+	} else {
+		result, fallback, err = j.search(p, true)
 	}
-	return j.finish(p, result, fallback)
+	if err == nil {
+		result, err = j.finish(p, result, fallback)
+	}
+	return result, p.Table, err
 }
 
 // A job is a search whose options have been checked against its data.
@@ -68,7 +83,7 @@ func newJob(d *Data, opt Options, searches int) (j *job, err error) {
 	if j.rows, err = rows(); err != nil {
 		return nil, err
 	}
-	if err := checkMemory(j.rows, min(searches, j.Threads), j.MaxBytes); err != nil {
+	if err := j.rows.CheckMemory(min(searches, j.Threads), j.pairBytes(), j.MaxBytes); err != nil {
 		return nil, err
 	}
 	if j.Method == Exact && len(d.Variables) > search.MostExact {
@@ -80,12 +95,25 @@ func newJob(d *Data, opt Options, searches int) (j *job, err error) {
 		}
 	}
 	if j.Class != "" {
-		if j.class, err = d.Find(j.Class); err != nil {
+		if j.class, err = d.find(j.Class); err != nil {
 			return nil, fmt.Errorf("the class: %w", err)
 		}
 	}
 	j.rules, err = j.Options.rules(d)
 	return j, err
+}
+
+// pairBytes is what the method keeps for each pair of variables: the gain of each arc, and where to find its families.
+func (j *job) pairBytes() float64 {
+	switch j.Method {
+	case NaiveBayes, Given:
+		return 0
+	case ChowLiu, TAN:
+		return 8
+	case HillClimbing, Tabu:
+		return 24
+	}
+	return 64
 }
 
 func (j *job) problem(ctx context.Context, t *count.Table, threads int, allowed time.Duration) *search.Problem {
@@ -98,12 +126,12 @@ func (j *job) problem(ctx context.Context, t *count.Table, threads int, allowed 
 }
 
 // whole returns the problem on the rows as they are.
-func (j *job) whole(ctx context.Context, allowed time.Duration) (*search.Problem, error) {
+func (j *job) whole(ctx context.Context) (*search.Problem, error) {
 	t, ctx, err := j.table(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if p := j.problem(ctx, t, j.Threads, allowed); len(j.Required) == 0 || p.Fits(p.Required) {
+	if p := j.problem(ctx, t, j.Threads, j.Time); len(j.Required) == 0 || p.Fits(p.Required) {
 		return p, nil
 	}
 	return nil, fmt.Errorf("%w: no junction tree %s was found for the required arcs alone", model.ErrLimit, j.bounds())
@@ -133,6 +161,8 @@ func (j *job) search(p *search.Problem, prove bool) (r *Result, fallback graph.D
 		}
 	case NaiveBayes:
 		r.Parents = p.NaiveBayes(j.class)
+	case Given:
+		r.Parents = start
 	case ChowLiu:
 		r.Parents = j.tree(p, start, -1)
 	case TAN:

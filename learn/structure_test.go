@@ -14,9 +14,9 @@ import (
 	"github.com/juncture/juncture/fit"
 	"github.com/juncture/juncture/format"
 	"github.com/juncture/juncture/graph"
+	"github.com/juncture/juncture/internal/count"
 	"github.com/juncture/juncture/internal/testnet"
 	"github.com/juncture/juncture/learn"
-	"github.com/juncture/juncture/learn/internal/count"
 	"github.com/juncture/juncture/learn/internal/score"
 	"github.com/juncture/juncture/learn/internal/search"
 	"github.com/juncture/juncture/model"
@@ -48,7 +48,7 @@ func TestNilssonsDescriptionLengths(t *testing.T) {
 	for v, p := range [][]float64{{0.9, 0.1, 0.05, 0.95}, {1, 0, 1, 0, 0.95, 0.05, 0.1, 0.9}, {0.05, 0.95}, {0.3, 0.7}} {
 		b.Add(model.Variable{Name: d.Variables[v].Name, States: []string{"F", "T"}, Parents: book[v], Table: p})
 	}
-	near(t, "the total as given", must(learn.EvaluateTables(t.Context(), d, must(b.Build()), learn.Options{})).MDLBits, 217.53025148081977)
+	near(t, "the total as given", must(learn.EvaluateNetwork(t.Context(), d, must(b.Build()), true, learn.Options{})).MDLBits, 217.53025148081977)
 
 	var lengths []float64
 	for _, g := range everyGraph(4) {
@@ -162,7 +162,8 @@ func TestEveryMethodObeysTheConstraints(t *testing.T) {
 			var err error
 			if own := opt; opt.Method == learn.Averaged {
 				own.Method = learn.Tabu
-				found, _, err = learn.Bootstrap(t.Context(), d, own, learn.Resampling{Replicates: 5, Threshold: 0.1})
+				own.Bootstrap, own.Threshold = 5, 0.1
+				found, err = learn.Structure(t.Context(), d, own)
 			} else {
 				found, err = learn.Structure(t.Context(), d, opt)
 			}
@@ -258,11 +259,11 @@ func TestInterventionsDirectAnArc(t *testing.T) {
 func TestBootstrap(t *testing.T) {
 	d := draw(testnet.Rand(2), diamond(), 3000)
 	run := func(threads int) (*learn.Result, []learn.Strength) {
-		found, strengths, err := learn.Bootstrap(t.Context(), d, learn.Options{Threads: threads}, learn.Resampling{Replicates: 30})
+		found, err := learn.Structure(t.Context(), d, learn.Options{Threads: threads, Bootstrap: 30})
 		if err != nil {
 			t.Fatal(err)
 		}
-		return found, strengths
+		return found, found.Strengths
 	}
 	found, strengths := run(1)
 	if _, again := run(2); !reflect.DeepEqual(strengths, again) {

@@ -21,7 +21,7 @@ import (
 // Bounds on the number of folds.
 const (
 	DefaultFolds = 5
-	MaxFolds     = 1000
+	mostFolds    = 1000
 )
 
 // Folding tunes [Validate]. Folding{} is ready to use.
@@ -41,8 +41,8 @@ type Folding struct {
 
 // Check reports a fault that shows without the data.
 func (f *Folding) Check() error {
-	if f.Folds != 0 && (f.Folds < 2 || f.Folds > MaxFolds) {
-		return fmt.Errorf("the number of folds must be from 2 to %d", MaxFolds)
+	if f.Folds != 0 && (f.Folds < 2 || f.Folds > mostFolds) {
+		return fmt.Errorf("the number of folds must be from 2 to %d", mostFolds)
 	}
 	return f.Data.Check()
 }
@@ -283,7 +283,7 @@ func (v *validator) learn(ctx context.Context, fold int, d *Data) (*model.Networ
 	if v.Learn != nil {
 		return v.Learn(ctx, fold, d)
 	}
-	learnt, err := Model(ctx, d, Options{Seed: v.Engine.Seed, Threads: v.Engine.Threads, MaxBytes: v.Engine.MaxBytes}, Refinement{})
+	learnt, err := Model(ctx, d, Options{Seed: v.Engine.Seed, Threads: v.Engine.Threads, MaxBytes: v.Engine.MaxBytes})
 	if err != nil {
 		return nil, err
 	}

@@ -72,7 +72,7 @@ func TestNothingIsLearntFromTheHeldOutCases(t *testing.T) {
 				held[line]++
 			}
 			cuts[fmt.Sprint(d.Variables[0].Cuts)] = true
-			learnt, err := learn.Model(ctx, d, learn.Options{Required: []learn.Arc{{From: "x", To: "y"}}}, learn.Refinement{})
+			learnt, err := learn.Model(ctx, d, learn.Options{Required: []learn.Arc{{From: "x", To: "y"}}})
 			return learnt.Network, err
 		}})
 	for line := 2; line <= 301; line++ {

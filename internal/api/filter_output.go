@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/juncture/juncture/dataset"
+	"github.com/juncture/juncture/internal/column"
 	"github.com/juncture/juncture/internal/decimal"
 	"github.com/juncture/juncture/internal/jsonscan"
 	"github.com/juncture/juncture/model"
@@ -64,7 +65,7 @@ func (l *stepLayout) pass(at int, passed []dataset.Field) {
 	for _, field := range passed {
 		names = append(names, field.Name)
 	}
-	names, _ = dataset.PassedNames(names, own)
+	names, _ = column.PassedNames(names, own)
 	for i, name := range names {
 		l.fields = slices.Insert(l.fields, at+i, dataset.Field{Name: name, Type: passed[i].Type})
 		l.labels = slices.Insert(l.labels, at+i, ","+jsonscan.Quote(name)+":")

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/juncture/juncture/dataset"
-	"github.com/juncture/juncture/fit"
 	"github.com/juncture/juncture/learn"
 	"github.com/juncture/juncture/model"
 )
@@ -21,16 +20,9 @@ type LearnRequest struct {
 	Initial []learn.Arc `json:"initial,omitempty"`
 	// Seconds is how long to search. Zero lets the search end by itself.
 	Seconds float64 `json:"seconds,omitempty"`
-	// Hidden lets the search add hidden variables.
-	Hidden bool `json:"hidden,omitempty"`
-	// Bootstrap is a number of replicates, whose averaged network is then the result.
-	Bootstrap int     `json:"bootstrap,omitempty"`
-	Threshold float64 `json:"threshold,omitempty"`
-	// PseudoCount is the prior of the final tables, as in a [FitRequest].
-	PseudoCount *float64 `json:"pseudo_count,omitempty"`
 
-	// Watch, if set, is told of the stage that the work has reached. A total of 0 is not known.
-	Watch func(stage string, done, total float64) `json:"-"`
+	// Report, if set, is told of the stage that the work has reached. A total of 0 is not known.
+	Report func(stage string, done, total float64) `json:"-"`
 }
 
 // A LearnResult describes a learnt network.
@@ -72,13 +64,7 @@ func (r *LearnRequest) Check() error {
 	if !(0 <= r.Seconds && r.Seconds < 1e9) {
 		return errors.New("the time must not be negative, or more than 30 years")
 	}
-	if r.PseudoCount != nil && !(0 <= *r.PseudoCount && *r.PseudoCount <= 1e15) {
-		return errors.New("the pseudo-count must be between 0 and 1e15")
-	}
-	if r.Hidden && r.Bootstrap > 0 {
-		return errors.New("hidden variables cannot be averaged by the bootstrap")
-	}
-	return errors.Join(search.Check(), (&learn.Refinement{Hidden: r.Hidden}).Check(&search), data.Check(), (&learn.Resampling{Replicates: r.Bootstrap, Threshold: r.Threshold}).Check())
+	return errors.Join(search.Check(), data.Check())
 }
 
 // DataOptions says how the request reads columns.
@@ -89,8 +75,8 @@ func (r *LearnRequest) DataOptions() learn.DataOptions {
 }
 
 func (r *LearnRequest) report(stage string, done, total float64) {
-	if r.Watch != nil {
-		r.Watch(stage, done, total)
+	if r.Report != nil {
+		r.Report(stage, done, total)
 	}
 }
 
@@ -114,7 +100,7 @@ func (r *LearnRequest) LearnFrom(ctx context.Context, schema *learn.Schema, data
 		return nil, err
 	}
 	result.Score, result.Cases, result.Method, result.Optimal = found.Score, found.Cases, found.Method, found.Optimal
-	result.Notes = append(result.Notes, found.Notes...)
+	result.Strengths, result.Notes = found.Strengths, append(result.Notes, found.Notes...)
 	result.describe(found.Network)
 	for _, v := range found.Network.Variables[len(data.Variables):] {
 		result.Hidden = append(result.Hidden, HiddenVariable{v.Name, v.States})
@@ -122,8 +108,8 @@ func (r *LearnRequest) LearnFrom(ctx context.Context, schema *learn.Schema, data
 	return result, nil
 }
 
-// search learns the network, and records in result the times and any strengths.
-func (r *LearnRequest) search(ctx context.Context, data *learn.Data, result *LearnResult) (_ *learn.Learnt, err error) {
+// search learns the network, and records the times in result.
+func (r *LearnRequest) search(ctx context.Context, data *learn.Data, result *LearnResult) (_ *learn.Result, err error) {
 	opt := r.Options
 	if opt.Time = time.Duration(r.Seconds * float64(time.Second)); opt.Score != "" {
 		result.ScoreName = opt.Score
@@ -135,25 +121,12 @@ func (r *LearnRequest) search(ctx context.Context, data *learn.Data, result *Lea
 	}
 	began := time.Now()
 	defer func() { result.FitSeconds = time.Since(began).Seconds() - result.SearchSeconds }()
-	then := learn.Refinement{Hidden: r.Hidden, Watch: func(stage string) {
+	opt.Progress = func(done, total float64) { r.report("searching", done, total) }
+	opt.Watch = func(stage string) {
 		result.SearchSeconds = time.Since(began).Seconds() // the last stage is fitting
 		r.report(stage, 0, 0)
-	}}
-	if r.PseudoCount != nil {
-		then.Prior = fit.PseudoCount(*r.PseudoCount)
 	}
-	if r.Bootstrap == 0 {
-		return learn.Model(ctx, data, opt, then)
-	}
-	r.report("searching", 0, 0)
-	found, strengths, err := learn.Bootstrap(ctx, data, opt, learn.Resampling{
-		Replicates: r.Bootstrap, Threshold: r.Threshold, Progress: func(done, total float64) { r.report("searching", done, total) },
-	})
-	if result.Strengths = strengths; err != nil {
-		return nil, err
-	}
-	then.Watch("fitting")
-	return learn.Fitted(ctx, data, found, opt, then.Prior)
+	return learn.Model(ctx, data, opt)
 }
 
 func (r *LearnResult) describe(n *model.Network) {

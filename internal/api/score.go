@@ -64,33 +64,27 @@ func (r *ScoreRequest) Score(ctx context.Context, source *dataset.Reader) (*Scor
 		return nil, err
 	}
 	result := &ScoreResult{Notes: append(notes, source.Notes()...)}
-	opt, gaps := learn.Options{SampleSize: r.SampleSize, Threads: r.Threads, MaxBytes: r.MaxBytes}, learn.GapsNote
+	opt := learn.Options{SampleSize: r.SampleSize, Threads: r.Threads, MaxBytes: r.MaxBytes}
 	hidden := slices.DeleteFunc(names, func(name string) bool {
 		return slices.ContainsFunc(data.Variables, func(v model.Variable) bool { return v.Name == name })
 	})
-	if len(hidden) > 0 && r.Model != nil && !r.binsAfresh() {
-		result.Notes = append(result.Notes, "without a column, so hidden: "+strings.Join(hidden, ", "),
-			"with hidden variables, refitted tables are a local optimum, and BDeu and K2 are estimates")
-		if result.Evaluation, err = learn.EvaluateHidden(ctx, data, r.Model, r.AsGiven, opt); err != nil {
-			return nil, err
-		}
-		return result, nil
-	}
-	parents, err := data.Graph(arcs)
-	if err != nil {
-		return nil, err
-	}
-	if r.AsGiven {
-		result.Evaluation, err = learn.EvaluateTables(ctx, data, r.Model, opt)
-		gaps += ", as far as BDeu and K2 go"
+	if r.Model != nil && !r.binsAfresh() {
+		result.Evaluation, err = learn.EvaluateNetwork(ctx, data, r.Model, r.AsGiven, opt)
+	} else if parents, fault := data.Graph(arcs); fault != nil {
+		err = fault
 	} else {
 		result.Evaluation, err = learn.Evaluate(ctx, data, parents, opt)
 	}
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	if !result.Complete {
-		result.Notes = append(result.Notes, gaps)
+	case len(hidden) > 0 && r.Model != nil && !r.binsAfresh():
+		result.Notes = append(result.Notes, "without a column, so hidden: "+strings.Join(hidden, ", "),
+			"with hidden variables, refitted tables are a local optimum, and BDeu and K2 are estimates")
+	case !result.Complete && r.AsGiven:
+		result.Notes = append(result.Notes, learn.GapsNote+", as far as BDeu and K2 go")
+	case !result.Complete:
+		result.Notes = append(result.Notes, learn.GapsNote)
 	}
 	return result, nil
 }

@@ -57,7 +57,7 @@ func (r *ValidateRequest) Validate(ctx context.Context, table *dataset.Table) (*
 	}
 	began := time.Now()
 	each, f := r.folding()
-	each.Watch = nil
+	each.Report = nil
 	f.Learn = func(ctx context.Context, fold int, data *learn.Data) (*model.Network, error) {
 		r.report(fmt.Sprint("fold ", fold+1), 0, 0)
 		learnt, err := each.search(ctx, data, new(LearnResult))

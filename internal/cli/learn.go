@@ -68,7 +68,7 @@ func newLearnFlags(cmd *cobra.Command) *learnFlags {
 	r := &f.request
 	flags.StringArrayVar(&f.options.Only, "columns", nil, "learn from the columns `A,B` alone (repeatable)")
 	flags.StringArrayVar(&f.options.Drop, "drop", nil, "leave out `COLUMN` (repeatable)")
-	flags.StringVar((*string)(&r.Method), "method", string(learn.Auto), "search by this `method`: auto, exact, order, hill-climbing, tabu, pc, chow-liu, tan or naive-bayes")
+	flags.StringVar((*string)(&r.Method), "method", string(learn.Auto), "search by this `method`: auto, exact, order, hill-climbing, tabu, pc, chow-liu, tan, naive-bayes or given")
 	flags.StringVar((*string)(&r.Score), "score", string(learn.BIC), "maximise this `score`: bic, aic, bdeu or k2")
 	sampleSizeFlag(cmd, &r.SampleSize)
 	flags.Float64Var(&r.Alpha, "alpha", learn.DefaultAlpha, "the `level` of the tests of pc")
@@ -161,7 +161,7 @@ func (a *app) withTable(ctx context.Context, path string, f *learnFlags, work fu
 	for _, tier := range f.tiers {
 		r.Tiers = append(r.Tiers, splitColumns(table.Names, tier))
 	}
-	r.Watch = p.stage
+	r.Report = p.stage
 	return source.Notes(), work(table)
 }
 

@@ -131,7 +131,7 @@ func TestLearningEqualsOneProcess(t *testing.T) {
 		"supervised": {Options: learn.Options{Class: "x"}, Data: learn.DataOptions{Binning: learn.Supervised, Categorical: []string{"zone"}, Bins: 3}},
 		"by class":   {Options: learn.Options{Class: "b"}, Data: learn.DataOptions{Binning: learn.Supervised, Weight: "n"}},
 		"cuts":       {Data: learn.DataOptions{Cuts: map[string][]float64{"x": {0, 1}}, Drop: []string{"zone"}}},
-		"bootstrap":  {Options: learn.Options{Seed: 5}, Bootstrap: 6, Data: learn.DataOptions{Weight: "n", Intervention: "set"}},
+		"bootstrap":  {Options: learn.Options{Seed: 5, Bootstrap: 6}, Data: learn.DataOptions{Weight: "n", Intervention: "set"}},
 		"wide key": {Options: learn.Options{Method: learn.HillClimbing, Required: []learn.Arc{{From: "id", To: "a"}, {From: "zone", To: "a"}}},
 			Data: learn.DataOptions{Only: []string{"id", "zone", "a", "b"}, Categorical: []string{"id"}}},
 	}
@@ -155,22 +155,39 @@ func TestLearningEqualsOneProcess(t *testing.T) {
 	}
 }
 
-func TestLearningWithGapsEqualsTheFirstSearch(t *testing.T) {
+func TestStructuralEMEqualsOneProcess(t *testing.T) {
 	whole, files := survey(t, true)
 	for _, files.Missing = range [][]string{nil, {}} {
-		_, data, err := learn.Prepare(readAll(t, whole, files.Missing), learn.DataOptions{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		want := must(learn.Fitted(t.Context(), data, must(learn.Structure(t.Context(), data, learn.Options{})), learn.Options{}, fit.Prior{}))
-		outcome, _, err := drive(t, must((&cluster.LearnRequest{Files: files}).Begin()), files, forgetOften)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got := outcome.Report.(*api.LearnResult); got.Score != want.Score || slices.Contains(got.Notes, learn.GapsNote) != (files.Missing == nil) {
-			t.Errorf("the score is %v with the notes %q, want %v", got.Score, got.Notes, want.Score)
-		}
-		checkTables(t, outcome.Network, want.Network, 1e-10)
+		request := api.LearnRequest{Options: learn.Options{Method: learn.Tabu}, Data: learn.DataOptions{Weight: "n", Intervention: "set"}}
+		checkLearning(t, request, whole, files)
+	}
+	_, whole, files = asia(t, true)
+	checkLearning(t, api.LearnRequest{Options: learn.Options{Method: learn.HillClimbing, Score: learn.BDeu, Seed: 3}}, whole, files)
+}
+
+func checkLearning(t *testing.T, request api.LearnRequest, whole string, files cluster.Files) {
+	t.Helper()
+	want := must(request.Learn(t.Context(), readAll(t, whole, files.Missing)))
+	outcome, _, err := drive(t, must((&cluster.LearnRequest{LearnRequest: request, Files: files}).Begin()), files, forgetOften)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := outcome.Report.(*api.LearnResult); math.Abs(got.Score-want.Score) > 1e-7 || !reflect.DeepEqual(got.Parents, want.Parents) || !slices.Equal(got.Notes, want.Notes) {
+		t.Fatalf("got\n%+v, want\n%+v", got, want)
+	}
+	checkTables(t, outcome.Network, want.Network, 1e-9)
+}
+
+func TestShardsMayStoreValuesDifferently(t *testing.T) {
+	const header = "flag,n,day"
+	first := []string{"True,1,2024-01-31", "False,2,2024-02-01", "True,1,2024-02-01"}
+	files := cluster.Files{Paths: []string{
+		write(t, "first.csv", append([]string{header}, first...)...),
+		write(t, "second.csv", header, "true,1.0,2024-01-31 00:00:00", "false,2.0,2024-02-01 00:00:00"),
+	}}
+	whole := write(t, "whole.csv", slices.Concat([]string{header}, first, first[:2])...)
+	for _, data := range []learn.DataOptions{{}, {Binning: learn.NoBinning}, {Categorical: strings.Split(header, ",")}} {
+		checkLearning(t, api.LearnRequest{Data: data}, whole, files)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/juncture/juncture/internal/parallel"
 	"github.com/juncture/juncture/model"
 )
 
@@ -38,6 +39,7 @@ type Job struct {
 	ended   chan struct{}
 	outcome *Outcome
 	err     error
+	relay   parallel.Relay
 }
 
 // Files are the shards of a table, in the order in which their sums are added.
@@ -58,7 +60,7 @@ func start(f Files, run func(context.Context, *Job) (*Outcome, error)) (*Job, er
 	j.reading.Missing = tokens(f.Missing)
 	go func() {
 		defer close(j.ended)
-		j.outcome, j.err = run(ctx, j)
+		j.relay.Guard(func() { j.outcome, j.err = run(ctx, j) })
 	}()
 	return j, nil
 }
@@ -74,6 +76,7 @@ func (j *Job) Step(ctx context.Context, answers []byte) (Round, *Outcome, error)
 		j.waits = true
 		return round, nil, nil
 	case <-j.ended:
+		j.relay.Raise()
 		return Round{}, j.outcome, j.err
 	case <-ctx.Done():
 		return Round{}, nil, ctx.Err()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/juncture/juncture/fit"
 	"github.com/juncture/juncture/internal/api"
+	"github.com/juncture/juncture/internal/count"
 	"github.com/juncture/juncture/learn"
 	"github.com/juncture/juncture/model"
 )
@@ -47,6 +48,9 @@ func (r *LearnRequest) learn(ctx context.Context, j *Job) (*Outcome, error) {
 	shards := &remote{job: j, schema: &learn.Schema{
 		Variables: schema.Variables, Weight: schema.Weight, Intervention: schema.Intervention, Missing: tokens(schema.Missing),
 	}}
+	for _, a := range answers {
+		shards.rows = append(shards.rows, a.Census.Rows)
+	}
 	result, err := r.LearnFrom(ctx, schema, &learn.Data{Variables: schema.Variables, Gaps: census.Gaps, Remote: shards}, census.Rows)
 	if err != nil {
 		return nil, err
@@ -57,21 +61,23 @@ func (r *LearnRequest) learn(ctx context.Context, j *Job) (*Outcome, error) {
 
 // A remote is the shards as package learn sees them.
 type remote struct {
-	job    *Job
-	schema *learn.Schema
+	job     *Job
+	schema  *learn.Schema
+	rows    []int // by shard
+	filling *filling
 }
 
-func (r *remote) Extent(ctx context.Context) (total learn.Extent, err error) {
-	answers, err := r.job.pass(ctx, question{Schema: r.schema, Extent: true})
+func (r *remote) Extent(ctx context.Context) (total count.Extent, err error) {
+	answers, err := r.job.pass(ctx, question{Schema: r.schema, Filling: r.filling, Extent: true})
 	for _, a := range answers {
 		total.Add(a.Extent)
 	}
 	return total, err
 }
 
-func (r *remote) Count(ctx context.Context, queries []learn.Query) ([]learn.Counts, error) {
-	answers, err := r.job.pass(ctx, question{Schema: r.schema, Queries: queries})
-	totals := make([]learn.Counts, len(queries))
+func (r *remote) Count(ctx context.Context, queries []count.Query) ([]count.Cells, error) {
+	answers, err := r.job.pass(ctx, question{Schema: r.schema, Filling: r.filling, Queries: queries})
+	totals := make([]count.Cells, len(queries))
 	for _, a := range answers {
 		for i, counts := range a.Counts {
 			totals[i].Add(queries[i], counts)
@@ -96,5 +102,15 @@ func (r *remote) Replicates(ctx context.Context, opt learn.Options, n int) (clas
 }
 
 func (r *remote) Source(n *model.Network) (fit.Source, error) {
-	return r.job.source(question{Schema: r.schema}, n, new(api.FitRequest))
+	return r.job.source(question{Schema: r.schema, Filling: r.filling}, n, new(api.FitRequest))
+}
+
+func (r *remote) Complete(n *model.Network, draws float64, seed uint64) (learn.Remote, error) {
+	variables, err := encode(n.Variables)
+	filled := *r
+	filled.filling = &filling{Network: variables, Draws: draws}
+	for _, rows := range r.rows {
+		filled.filling.Seeds, seed = append(filled.filling.Seeds, seed), seed+uint64(rows)
+	}
+	return &filled, err
 }

@@ -11,6 +11,7 @@ import (
 	"fmt"
 
 	"github.com/juncture/juncture/fit"
+	"github.com/juncture/juncture/internal/count"
 	"github.com/juncture/juncture/learn"
 )
 
@@ -29,12 +30,21 @@ type question struct {
 	Weight, Intervention string
 	// Schema, once it is agreed, says how a learner's shards become data.
 	Schema *learn.Schema
+	// Filling, if set, makes the question one about that data with its gaps filled.
+	Filling *filling
 
 	Census    *learn.DataOptions
 	Extent    bool
-	Queries   []learn.Query
+	Queries   []count.Query
 	Expect    *expectation
 	Replicate *replicate
+}
+
+// A filling has the arguments of [fit.Complete].
+type filling struct {
+	Network []byte // its variables, encoded
+	Draws   float64
+	Seeds   []uint64 // by shard
 }
 
 // An expectation asks for an E-step.
@@ -56,8 +66,8 @@ type answer struct {
 	Notes  []string      // on reading them
 
 	Census     learn.Census
-	Extent     learn.Extent
-	Counts     []learn.Counts
+	Extent     count.Extent
+	Counts     []count.Cells
 	Statistics *fit.Statistics
 	Class      [][2]int
 }

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,12 +11,14 @@ import (
 	"github.com/juncture/juncture/dataset"
 	"github.com/juncture/juncture/fit"
 	"github.com/juncture/juncture/internal/api"
+	"github.com/juncture/juncture/internal/count"
 	"github.com/juncture/juncture/learn"
 	"github.com/juncture/juncture/model"
 )
 
 // A shard is one file, in the forms that questions have needed so far.
 type shard struct {
+	place    int
 	path     string
 	threads  int
 	maxBytes int64
@@ -25,8 +28,12 @@ type shard struct {
 	table   *dataset.Table // until the schema is agreed
 	applied bool
 	data    *learn.Data // nil if the file has no cases
-	counter *learn.Shard
 
+	seed    uint64    // of the filling that the following are for, or 0
+	cases   *fit.Data // the data, filled or not
+	counter *count.Table
+
+	asked []byte // the network that the following are for
 	given *model.Network
 	rows  *fit.Rows
 }
@@ -93,25 +100,75 @@ func (s *shard) apply(ctx context.Context, q *question) (err error) {
 	return nil
 }
 
-func (s *shard) count(ctx context.Context, q *question, a *answer) (err error) {
+// choose sets the cases that a learner's question is about, and forgets what was made of others.
+func (s *shard) choose(ctx context.Context, q *question) error {
 	if err := s.apply(ctx, q); err != nil || s.data == nil {
 		return err
 	}
+	seed := uint64(0)
+	if q.Filling != nil {
+		seed = q.Filling.Seeds[s.place]
+	}
+	if s.cases != nil && s.seed == seed && (q.Filling == nil) == (s.cases == &s.data.Data) {
+		return nil
+	}
+	if s.cases, s.counter, s.asked = nil, nil, nil; q.Filling == nil {
+		s.seed, s.cases = seed, &s.data.Data
+		return nil
+	}
+	n, err := decodeNetwork(q.Filling.Network)
+	if err != nil {
+		return err
+	}
+	filled, err := fit.Complete(ctx, n, &s.data.Data, q.Filling.Draws, fit.Options{Seed: seed, MaxBytes: s.maxBytes})
+	if err == nil {
+		s.seed, s.cases = seed, filled
+	}
+	return err
+}
+
+// decodeNetwork gives each shard a copy, because the builder writes to what it is given.
+func decodeNetwork(data []byte) (*model.Network, error) {
+	var b model.Builder
+	var variables []model.Variable
+	if err := decode(bytes.NewReader(data), &variables); err != nil {
+		return nil, err
+	}
+	for _, v := range variables {
+		b.Add(v)
+	}
+	return b.Build()
+}
+
+func (s *shard) count(ctx context.Context, q *question, a *answer) (err error) {
+	if err := s.choose(ctx, q); err != nil || s.data == nil {
+		return err
+	}
 	if s.counter == nil {
-		if s.counter, err = learn.NewShard(s.data, learn.Options{Threads: s.threads, MaxBytes: s.maxBytes}); err != nil {
+		rows := &count.Rows{Columns: s.cases.Columns, Forced: s.cases.Forced, Weights: s.cases.Weights}
+		for _, v := range s.data.Variables {
+			rows.Cards = append(rows.Cards, len(v.States))
+		}
+		if err := rows.CheckMemory(1, 0, s.maxBytes); err != nil {
 			return err
 		}
+		s.counter = count.New(rows)
 	}
 	if q.Extent {
 		a.Extent = s.counter.Extent()
 		return nil
 	}
-	a.Counts, err = s.counter.Count(ctx, q.Queries)
+	a.Counts, err = s.counter.Answer(ctx, q.Queries, s.threads)
 	return err
 }
 
 func (s *shard) expect(ctx context.Context, q *question, a *answer) (err error) {
-	if s.rows == nil {
+	if q.Schema != nil {
+		if err := s.choose(ctx, q); err != nil {
+			return err
+		}
+	}
+	if !bytes.Equal(s.asked, q.Expect.Given) {
 		if err := s.takeRows(ctx, q); err != nil {
 			return err
 		}
@@ -127,17 +184,14 @@ func (s *shard) expect(ctx context.Context, q *question, a *answer) (err error) 
 
 // takeRows prepares the E-step: from the agreed data if the job learns, and otherwise straight from the file.
 func (s *shard) takeRows(ctx context.Context, q *question) (err error) {
-	// Each shard decodes a copy, because the builder writes to what it is given.
-	var b model.Builder
-	var variables []model.Variable
+	if s.rows != nil {
+		err, s.rows, s.asked = s.rows.Close(), nil, nil
+	}
 	var request api.FitRequest
-	if err := errors.Join(decode(bytes.NewReader(q.Expect.Given), &variables), json.Unmarshal(q.Expect.Request, &request)); err != nil {
+	if err := cmp.Or(err, json.Unmarshal(q.Expect.Request, &request)); err != nil {
 		return err
 	}
-	for _, v := range variables {
-		b.Add(v)
-	}
-	if s.given, err = b.Build(); err != nil {
+	if s.given, err = decodeNetwork(q.Expect.Given); err != nil {
 		return err
 	}
 	fitter, err := request.Fitter(s.given, fit.Options{Threads: s.threads, MaxBytes: s.maxBytes})
@@ -151,17 +205,16 @@ func (s *shard) takeRows(ctx context.Context, q *question) (err error) {
 	if err := s.fill(ctx, q, rows); err != nil {
 		return errors.Join(err, rows.Close())
 	}
-	s.rows = rows
+	s.rows, s.asked = rows, q.Expect.Given
 	return nil
 }
 
 func (s *shard) fill(ctx context.Context, q *question, rows *fit.Rows) error {
 	if q.Schema != nil {
-		s.counter = nil // the search is over
-		if err := s.apply(ctx, q); err != nil || s.data == nil {
-			return err
+		if s.counter = nil; s.data == nil { // the search is over
+			return nil
 		}
-		return rows.Add(ctx, &s.data.Data)
+		return rows.Add(ctx, s.cases)
 	}
 	file, err := s.open(q.Reading, s.given)
 	if err != nil {

@@ -82,7 +82,7 @@ func (w *Worker) admit(a *Assignment, places []int) error {
 			if err != nil {
 				return err
 			}
-			w.shards[place] = &shard{path: a.Paths[place], stamp: now, threads: max(1, a.Threads/len(places)), maxBytes: a.MaxBytes}
+			w.shards[place] = &shard{place: place, path: a.Paths[place], stamp: now, threads: max(1, a.Threads/len(places)), maxBytes: a.MaxBytes}
 			added = append(added, w.shards[place])
 		}
 		total += float64(w.shards[place].stamp.Size)

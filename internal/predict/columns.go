@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/juncture/juncture/dataset"
+	"github.com/juncture/juncture/internal/column"
 	"github.com/juncture/juncture/model"
 )
 
@@ -85,7 +86,7 @@ func (r *run) newTableDecoder(variables []int) decoder {
 
 // passedNames returns the names under which columns pass through, given the results' own.
 func (r *run) passedNames(own []string) []string {
-	names, renamed := dataset.PassedNames(r.passed, own)
+	names, renamed := column.PassedNames(r.passed, own)
 	r.summary.renamed = append(r.summary.renamed, renamed...)
 	return names
 }

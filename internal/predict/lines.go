@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/juncture/juncture/dataset"
+	"github.com/juncture/juncture/internal/column"
 	"github.com/juncture/juncture/internal/decimal"
 	"github.com/juncture/juncture/internal/jsonscan"
 )
@@ -52,12 +53,12 @@ func (r *run) newLines(out io.Writer) *linesOutput {
 }
 
 // label returns what is printed before a value that passes through. The column of a late key is -1.
-func (o *linesOutput) label(key string, column int) string {
-	if column >= 0 {
-		return o.labels[column]
+func (o *linesOutput) label(key string, c int) string {
+	if c >= 0 {
+		return o.labels[c]
 	}
 	for slices.Contains(ownKeys, key) || slices.Contains(o.names, key) {
-		key += dataset.ClashMark
+		key += column.ClashMark
 	}
 	return jsonscan.Quote(key) + ":"
 }

@@ -167,7 +167,7 @@ func (r *run) worker(decode decoder, spare <-chan *jtree.Batch) func(context.Con
 				return err
 			}
 		}
-		if err := batch.Run(ctx, &j.cases, &j.results); err != nil {
+		if err := r.answer(ctx, batch, &j.cases, &j.results); err != nil {
 			lines := j.block.Lines
 			return r.source.Fault(0, fmt.Errorf("a case on lines %d to %d: %w", lines[0], lines[len(lines)-1], err))
 		}
@@ -182,6 +182,28 @@ func (r *run) worker(decode decoder, spare <-chan *jtree.Batch) func(context.Con
 		r.output.encode(j)
 		return nil
 	}
+}
+
+// answer runs the cases. The last bits of a batch's answers depend on which cases it has together,
+// so those whose blocks were cut by the pauses of a pipe go one by one.
+func (r *run) answer(ctx context.Context, batch *jtree.Batch, cases *jtree.Cases, results *jtree.Results) error {
+	if !r.source.Live() {
+		return batch.Run(ctx, cases, results)
+	}
+	*results = jtree.Results{Probabilities: results.Probabilities[:0], LogEvidence: results.LogEvidence[:0], Errors: results.Errors[:0]}
+	one, own, likelihoods := jtree.Cases{N: 1}, jtree.Results{}, cases.Likelihoods
+	for row := range cases.N {
+		one.States, one.Likelihoods = cases.States[row*len(r.withheld):][:len(r.withheld)], one.Likelihoods[:0]
+		for ; len(likelihoods) > 0 && likelihoods[0].Case == row; likelihoods = likelihoods[1:] {
+			one.Likelihoods = append(one.Likelihoods, jtree.Likelihood{Var: likelihoods[0].Var, Weights: likelihoods[0].Weights})
+		}
+		if err := batch.Run(ctx, &one, &own); err != nil {
+			return err
+		}
+		results.Probabilities = append(results.Probabilities, own.Probabilities...)
+		results.LogEvidence, results.Errors = append(results.LogEvidence, own.LogEvidence[0]), append(results.Errors, own.Errors[0])
+	}
+	return nil
 }
 
 // reset leaves the job with a case for each row, and nothing observed.

@@ -15,6 +15,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/juncture/juncture/dataset"
 	"github.com/juncture/juncture/internal/oracle"
@@ -312,5 +313,36 @@ func BenchmarkRun(b *testing.B) {
 			}
 			b.ReportMetric(b.Elapsed().Seconds()*1e6/float64(b.N*count), "µs/case")
 		})
+	}
+}
+
+func TestPausesInAPipeChangeNoByte(t *testing.T) {
+	n, rng := testnet.Asia(), testnet.Rand(1)
+	var cases [][]int
+	for range 200 {
+		states := testnet.Sample(rng, n)
+		states[rng.IntN(len(states))], states[rng.IntN(len(states))] = -1, -1
+		cases = append(cases, states)
+	}
+	table, _, _ := spell(n, cases, nil)
+	through := func(pauseEvery, threads int) string {
+		from, to, err := os.Pipe()
+		must(t, err)
+		defer from.Close()
+		go func() {
+			defer to.Close()
+			for i, line := range strings.SplitAfter(table, "\n") {
+				if fmt.Fprint(to, line); i%pauseEvery == pauseEvery-1 {
+					time.Sleep(120 * time.Millisecond)
+				}
+			}
+		}()
+		var out strings.Builder
+		_, err = stream(t.Context(), n, from, &out, Options{Format: dataset.CSV, Threads: threads})
+		must(t, err)
+		return out.String()
+	}
+	if through(1000, 1) != through(65, 2) {
+		t.Error("the results differ")
 	}
 }

@@ -115,7 +115,7 @@ type LearnResult struct {
 func (c *Call) readToLearn(ctx context.Context, r *api.LearnRequest, check func() error, f *TableFile) (table *dataset.Table, notes []string, err error) {
 	s := c.service
 	r.Seed, r.Threads, r.MaxBytes, r.Data.File = s.opt.Seed, s.opt.Threads, s.shares.job, f.name()
-	r.Watch = c.report
+	r.Report = c.report
 	if err := check(); err != nil {
 		return nil, nil, err
 	}

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/juncture/juncture/internal/count"
 	"github.com/juncture/juncture/internal/parallel"
-	"github.com/juncture/juncture/learn/internal/count"
 )
 
 // A Kind is a way to score.
@@ -152,14 +152,20 @@ func (s *Scorer) eachRemote(tasks int, do func(w *Worker, task int)) {
 	}
 	var next atomic.Int64
 	var all sync.WaitGroup
+	var relay parallel.Relay
 	s.Join(atOnce)
 	for _, w := range s.workers[:atOnce] {
 		all.Go(func() {
-			defer s.Leave()
-			for task := next.Add(1); task <= int64(tasks); task = next.Add(1) {
-				do(w, int(task-1))
-			}
+			relay.Guard(func() {
+				for task := next.Add(1); task <= int64(tasks); task = next.Add(1) {
+					do(w, int(task-1))
+				}
+			})
+			var leaving parallel.Relay // the others wait for this even after a panic, and it may make their pass
+			leaving.Guard(s.Leave)
+			relay.Guard(leaving.Raise)
 		})
 	}
 	all.Wait()
+	relay.Raise()
 }

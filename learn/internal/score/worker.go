@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/juncture/juncture/internal/count"
 	"github.com/juncture/juncture/internal/kernel"
-	"github.com/juncture/juncture/learn/internal/count"
 )
 
 // A Worker is one thread's share of a [Scorer]. Parents must be given in ascending order.

@@ -66,24 +66,29 @@ func (t *Table) Join(counters int) {
 func (t *Table) Leave() { t.remote.ask(nil) }
 
 // ask waits for the answers to its queries. The last counter to ask makes the pass for all.
-func (r *remote) ask(queries []Query) []Cells {
+func (r *remote) ask(queries []Query) []Cells { return <-r.submit(queries) }
+
+func (r *remote) submit(queries []Query) <-chan []Cells {
 	answers := make(chan []Cells, 1)
 	r.mu.Lock()
+	defer r.mu.Unlock()
 	if len(queries) > 0 {
 		r.queries, r.waiting = append(r.queries, queries...), append(r.waiting, waiter{len(queries), answers})
 	} else {
 		close(answers)
 	}
 	if r.busy--; r.busy == 0 && r.waiting != nil {
-		cells := r.pass(r.queries)
-		for _, w := range r.waiting {
-			w.answers <- cells[:w.queries]
-			cells = cells[w.queries:]
-		}
-		r.busy, r.queries, r.waiting = len(r.waiting), nil, nil
+		cells := make([]Cells, len(r.queries))
+		defer func() { // even if the pass panics, or the others would wait for ever
+			for _, w := range r.waiting {
+				w.answers <- cells[:w.queries]
+				cells = cells[w.queries:]
+			}
+			r.busy, r.queries, r.waiting = len(r.waiting), nil, nil
+		}()
+		copy(cells, r.pass(r.queries))
 	}
-	r.mu.Unlock()
-	return <-answers
+	return answers
 }
 
 // Foresee says that [Counter.Family] will soon be asked for a family of a remote table, so that it can share a pass.

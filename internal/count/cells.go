@@ -1,6 +1,11 @@
 package count
 
-import "slices"
+import (
+	"context"
+	"slices"
+
+	"github.com/juncture/juncture/internal/parallel"
+)
 
 // A Query names a family, and asks for [Counter.Extend] or else [Counter.Family].
 type Query struct {
@@ -75,4 +80,18 @@ func (c Cells) replay(parents, width int, visit Visitor) {
 		visit(int(states[parents]), c.Counts[i*width:][:width], len(next) == 0 || !slices.Equal(states[:parents], next[:parents]))
 		states = next
 	}
+}
+
+// Answer counts each family, on so many threads.
+func (t *Table) Answer(ctx context.Context, queries []Query, threads int) ([]Cells, error) {
+	cells, counters := make([]Cells, len(queries)), make([]*Counter, max(threads, 1))
+	parallel.Each(len(counters), len(queries), func(thread, i int) {
+		if counters[thread] == nil {
+			counters[thread] = t.NewCounter()
+		}
+		if ctx.Err() == nil {
+			cells[i] = counters[thread].Cells(queries[i])
+		}
+	})
+	return cells, ctx.Err()
 }

@@ -7,9 +7,13 @@ package count
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/juncture/juncture/internal/memlimit"
+	"github.com/juncture/juncture/model"
 )
 
 // MaxStates is the most states that a variable may have.
@@ -57,18 +61,23 @@ type Rows struct {
 	Weights []float64
 }
 
-// Bytes returns about how much memory a table of these rows takes.
-func (r *Rows) Bytes() float64 {
-	perRow := 64.0
+// CheckMemory refuses so many searches at once, each with a table of these rows and
+// so many bytes for each pair of variables, if they would pass the limit.
+func (r *Rows) CheckMemory(searches int, perPair float64, limit int64) error {
+	rows, variables, perRow := 0.0, float64(len(r.Cards)), 64.0
+	if r.Columns != nil {
+		rows = float64(len(r.Columns[0]))
+	}
 	for _, card := range r.Cards {
 		if perRow += 2; card <= mostBits {
 			perRow += float64(card) / 8
 		}
 	}
-	if r.Columns == nil {
-		return 0
+	if need := 4*rows*variables + float64(searches)*(perRow*rows+perPair*variables*variables); need > float64(limit) {
+		return fmt.Errorf("%w: the search needs about %s of memory, and may take %s",
+			model.ErrLimit, memlimit.Format(need), memlimit.Format(float64(limit)))
 	}
-	return perRow * float64(len(r.Columns[0]))
+	return nil
 }
 
 // New merges identical rows, drops those of no weight, and lays out the rest. There must be a column.

@@ -1,0 +1,40 @@
+package learn
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// check allows the empty name, which stands for the default.
+func check[T ~string](kind string, name T, all []T) error {
+	if name != "" && !slices.Contains(all, name) {
+		return fmt.Errorf("there is no %s %q: choose from %v", kind, name, all)
+	}
+	return nil
+}
+
+func parse[T ~string](kind, name string, all []T) (T, error) {
+	value := T(strings.ToLower(name))
+	return value, check(kind, value, all)
+}
+
+// ParseMethod returns the method with a name, in any letter case.
+func ParseMethod(name string) (Method, error) { return parse("method", name, Methods()) }
+
+func (m Method) String() string { return string(m) }
+
+// ParseScore returns the score with a name, in any letter case.
+func ParseScore(name string) (Score, error) { return parse("score", name, Scores()) }
+
+func (s Score) String() string { return string(s) }
+
+// ParseBinning returns the binning with a name, in any letter case.
+func ParseBinning(name string) (Binning, error) { return parse("binning", name, Binnings()) }
+
+func (b Binning) String() string { return string(b) }
+
+// ParseWeighting returns the weighting with a name, in any letter case.
+func ParseWeighting(name string) (Weighting, error) { return parse("weighting", name, Weightings()) }
+
+func (w Weighting) String() string { return string(w) }
