@@ -41,6 +41,7 @@ Networks have a likelihood on every variable, and a warm plan.`, peak, bandwidth
 		a, b, c []int
 	}{
 		{"One step: a matrix product, 512 cubed", []int{512, 512, 512}, []int{0, 1}, []int{1, 2}, []int{0, 2}},
+		{"One step: a matrix product, 1000 cubed", []int{1000, 1000, 1000}, []int{0, 1}, []int{1, 2}, []int{0, 2}},
 		{"One step: 2^24 cells by 16, keeping the size", []int{4, 4, 1 << 22}, []int{0, 2}, []int{0, 1}, []int{1, 2}},
 		{"One step: 2^24 cells by as many, summed to 64", []int{64, 1 << 18}, []int{0, 1}, []int{0, 1}, []int{0}},
 	} {

@@ -37,6 +37,8 @@ func (l *Loop) prepareFast() {
 	switch {
 	case !useAVX2 || l.Form == Dot && l.Width < 4:
 		p.whole = false
+	case l.Width == 1 && p.nSum == 1 && p.nRows >= 4 && l.Rows[p.nRows-1].C == p.nRows-1:
+		p.routine, p.last, p.whole = gatherRoutine, p.nRows-4, true
 	case l.Form != Dot && p.nRows == 1 && p.nSum <= ShortSum:
 		class := min(l.Width/2, 2) // vectors of 1, 2 or 4
 		p.routine = shortRoutines[l.semiring()][l.Form][class][p.nSum-1]
@@ -62,6 +64,9 @@ func (l *Loop) tile(most int32) (rows, vectors int32) {
 	rows = min(most, 4)
 	for routines[rows-1][3] == 0 {
 		rows--
+	}
+	if rows > 2 && l.Width == 16 {
+		return rows, 2 // three and one would leave the adders idle
 	}
 	if rows > 2 {
 		return rows, 3

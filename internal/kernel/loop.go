@@ -23,7 +23,7 @@ const (
 // adds up, over every k in Sum, the products of a at o+k and b at o+r+k, into c
 // at o+r. Rows leave a where it is, so that what is loaded from a is used many times.
 //
-// Each list of offsets starts at zero and ends with its largest. Call
+// Each list of offsets starts at zero and ends with its largest, and Rows rise in c. Call
 // [Loop.Prepare] after setting the fields.
 type Loop struct {
 	fast  fastLoop

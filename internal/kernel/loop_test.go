@@ -3,6 +3,7 @@ package kernel
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 )
 
@@ -26,6 +27,9 @@ func TestLoopsMatchTheirDefinition(t *testing.T) {
 		l.Sum = spaced(terms, Offset{A: gap, B: gap})
 		l.Rows = spaced(rows, Offset{B: gap * int32(terms), C: gap})
 		size := Offset{gap * int32(terms), gap * int32(terms*rows), gap * int32(rows)}
+		if rng.IntN(10) == 0 { // a transposition
+			l.Width, l.Sum, l.Rows = 1, l.Sum[:1], spaced(rows, Offset{B: gap, C: 1})
+		}
 		l.Outer = spaced(outer, size)
 		l.Prepare()
 
@@ -63,13 +67,45 @@ func TestLoopsMatchTheirDefinition(t *testing.T) {
 			}
 		})
 
-		l.Run(mem, a, b, c, add)
+		if rng.IntN(3) == 0 {
+			runSpread(&l, rng, mem, a, b, c, add)
+		} else {
+			l.Run(mem, a, b, c, add)
+		}
 		for i := range mem {
 			if math.Float64bits(mem[i]) != math.Float64bits(want[i]) {
 				t.Fatalf("form %d, max %t, add %t, width %d, %d rows, %d terms: cell %d is %v, want %v",
 					l.Form, l.Max, add, l.Width, rows, terms, i-c, mem[i], want[i])
 			}
 		}
+	}
+}
+
+// runSpread runs l on wide tables that hold the same numbers times a vast power of two, each split in its own way.
+func runSpread(l *Loop, rng *rand.Rand, mem []float64, a, b, c int, add bool) {
+	spread := func(values []float64, scale int64, exponents bool) *Wide {
+		w := &Wide{Cells: slices.Clone(values), Scale: scale}
+		for i := 0; exponents && i < len(values); i++ {
+			fraction, exponent := math.Frexp(values[i])
+			w.Cells[i], w.Exponents, w.Scale = fraction, append(w.Exponents, scale+int64(exponent)), 0
+		}
+		return w
+	}
+	const up, down = 1 << 40, -5000
+	z := spread(mem[c:], up+down, true)
+	l.RunWide(spread(mem[a:b], up, rng.IntN(2) == 0), spread(mem[b:c], down, rng.IntN(2) == 0), z, Offset{}, add)
+	for i, fraction := range z.Cells {
+		mem[c+i] = math.Ldexp(fraction, int(z.Exponents[i]-up-down))
+	}
+}
+
+func TestWideSumsKeepWhatFloatsWouldLose(t *testing.T) {
+	l := Loop{Width: 5, Outer: spaced(1, Offset{}), Rows: spaced(1, Offset{}), Sum: spaced(2, Offset{A: 5, B: 1})}
+	a := Wide{Cells: []float64{1, 0, 1, 1, 0, 1, 1, 1, 0, 0}, Exponents: []int64{-9000, 9000, -3000, -7, 0, -3000, -9000, -3000, 0, 0}}
+	c := Wide{Cells: make([]float64, 5), Exponents: make([]int64, 5)}
+	l.RunWide(&a, &Wide{Cells: []float64{1, 1}}, &c, Offset{}, false)
+	if !slices.Equal(c.Cells, []float64{0.5, 0.5, 0.5, 0.5, 0}) || !slices.Equal(c.Exponents, []int64{-2999, -8999, -2998, -6, 0}) {
+		t.Errorf("got %v", c)
 	}
 }
 

@@ -14,3 +14,5 @@ func (l *Loop) run(mem []float64, a, b, c int, add bool) { l.runGo(mem[a:], mem[
 func extentFast(values []float64) (least, most float64, rest []float64) { return infinity, 0, values }
 
 func normaliseFast([]float64, int, int, []float64, int) (done int) { return 0 }
+
+func (l *Loop) wideFast(_, _, _ *Wide, _ Offset, _ bool) (done int32) { return 0 }

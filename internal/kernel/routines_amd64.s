@@ -4177,6 +4177,1994 @@ store:
 	VZEROUPPER
 	RET
 
+TEXT sumMultiply1Tile2x1<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD X0, X0, X0
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD X1, X1, X1
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	VMOVSD 0(SI)(AX*8), X2
+	VFMADD231SD 0(R12)(CX*8), X2, X0
+	VFMADD231SD 0(R13)(CX*8), X2, X1
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	CMPB add+32(FP), $0
+	JEQ store
+	MOVL 8(R10), AX
+	VADDSD 0(DX)(AX*8), X0, X0
+	MOVL 20(R10), AX
+	VADDSD 0(DX)(AX*8), X1, X1
+store:
+	MOVL 8(R10), AX
+	VMOVSD X0, 0(DX)(AX*8)
+	MOVL 20(R10), AX
+	VMOVSD X1, 0(DX)(AX*8)
+	ADDQ $24, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	RET
+
+TEXT sumMultiply2Tile2x1<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD X0, X0, X0
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD X1, X1, X1
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	VMOVUPD 0(SI)(AX*8), X2
+	VFMADD231PD 0(R12)(CX*8), X2, X0
+	VFMADD231PD 0(R13)(CX*8), X2, X1
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	CMPB add+32(FP), $0
+	JEQ store
+	MOVL 8(R10), AX
+	VADDPD 0(DX)(AX*8), X0, X0
+	MOVL 20(R10), AX
+	VADDPD 0(DX)(AX*8), X1, X1
+store:
+	MOVL 8(R10), AX
+	VMOVUPD X0, 0(DX)(AX*8)
+	MOVL 20(R10), AX
+	VMOVUPD X1, 0(DX)(AX*8)
+	ADDQ $24, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	RET
+
+TEXT sumMultiply2Tile2x2<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD X0, X0, X0
+	VXORPD X1, X1, X1
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD X2, X2, X2
+	VXORPD X3, X3, X3
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	VMOVUPD 0(SI)(AX*8), X4
+	ADDQ DI, AX
+	VMOVUPD 0(SI)(AX*8), X5
+	VFMADD231PD 0(R12)(CX*8), X4, X0
+	VFMADD231PD 0(R13)(CX*8), X4, X2
+	ADDQ DI, CX
+	VFMADD231PD 0(R12)(CX*8), X5, X1
+	VFMADD231PD 0(R13)(CX*8), X5, X3
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	CMPB add+32(FP), $0
+	JEQ store
+	MOVL 8(R10), AX
+	VADDPD 0(DX)(AX*8), X0, X0
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), X1, X1
+	MOVL 20(R10), AX
+	VADDPD 0(DX)(AX*8), X2, X2
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), X3, X3
+store:
+	MOVL 8(R10), AX
+	VMOVUPD X0, 0(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD X1, 0(DX)(AX*8)
+	MOVL 20(R10), AX
+	VMOVUPD X2, 0(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD X3, 0(DX)(AX*8)
+	ADDQ $24, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	RET
+
+TEXT sumMultiply4Tile2x1<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ strips-48(SP), R9
+strip:
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD Y0, Y0, Y0
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD Y1, Y1, Y1
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	VMOVUPD 0(SI)(AX*8), Y2
+	VFMADD231PD 0(R12)(CX*8), Y2, Y0
+	VFMADD231PD 0(R13)(CX*8), Y2, Y1
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	CMPB add+32(FP), $0
+	JEQ store
+	MOVL 8(R10), AX
+	VADDPD 0(DX)(AX*8), Y0, Y0
+	MOVL 20(R10), AX
+	VADDPD 0(DX)(AX*8), Y1, Y1
+store:
+	MOVL 8(R10), AX
+	VMOVUPD Y0, 0(DX)(AX*8)
+	MOVL 20(R10), AX
+	VMOVUPD Y1, 0(DX)(AX*8)
+	ADDQ $24, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $32, SI
+	ADDQ $32, DX
+	ADDQ $32, BX
+	DECQ R9
+	JNE strip
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	VZEROUPPER
+	RET
+
+TEXT sumMultiply4Tile2x2<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ strips-48(SP), R9
+strip:
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	VMOVUPD 0(SI)(AX*8), Y4
+	ADDQ DI, AX
+	VMOVUPD 0(SI)(AX*8), Y5
+	VFMADD231PD 0(R12)(CX*8), Y4, Y0
+	VFMADD231PD 0(R13)(CX*8), Y4, Y2
+	ADDQ DI, CX
+	VFMADD231PD 0(R12)(CX*8), Y5, Y1
+	VFMADD231PD 0(R13)(CX*8), Y5, Y3
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	CMPB add+32(FP), $0
+	JEQ store
+	MOVL 8(R10), AX
+	VADDPD 0(DX)(AX*8), Y0, Y0
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), Y1, Y1
+	MOVL 20(R10), AX
+	VADDPD 0(DX)(AX*8), Y2, Y2
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), Y3, Y3
+store:
+	MOVL 8(R10), AX
+	VMOVUPD Y0, 0(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y1, 0(DX)(AX*8)
+	MOVL 20(R10), AX
+	VMOVUPD Y2, 0(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y3, 0(DX)(AX*8)
+	ADDQ $24, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $64, SI
+	ADDQ $64, DX
+	ADDQ $64, BX
+	DECQ R9
+	JNE strip
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	VZEROUPPER
+	RET
+
+TEXT sumMultiply4Tile2x3<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ strips-48(SP), R9
+strip:
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	VMOVUPD 0(SI)(AX*8), Y6
+	VMOVUPD 32(SI)(AX*8), Y7
+	ADDQ DI, AX
+	VMOVUPD 0(SI)(AX*8), Y8
+	VFMADD231PD 0(R12)(CX*8), Y6, Y0
+	VFMADD231PD 0(R13)(CX*8), Y6, Y3
+	VFMADD231PD 32(R12)(CX*8), Y7, Y1
+	VFMADD231PD 32(R13)(CX*8), Y7, Y4
+	ADDQ DI, CX
+	VFMADD231PD 0(R12)(CX*8), Y8, Y2
+	VFMADD231PD 0(R13)(CX*8), Y8, Y5
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	CMPB add+32(FP), $0
+	JEQ store
+	MOVL 8(R10), AX
+	VADDPD 0(DX)(AX*8), Y0, Y0
+	VADDPD 32(DX)(AX*8), Y1, Y1
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), Y2, Y2
+	MOVL 20(R10), AX
+	VADDPD 0(DX)(AX*8), Y3, Y3
+	VADDPD 32(DX)(AX*8), Y4, Y4
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), Y5, Y5
+store:
+	MOVL 8(R10), AX
+	VMOVUPD Y0, 0(DX)(AX*8)
+	VMOVUPD Y1, 32(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y2, 0(DX)(AX*8)
+	MOVL 20(R10), AX
+	VMOVUPD Y3, 0(DX)(AX*8)
+	VMOVUPD Y4, 32(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y5, 0(DX)(AX*8)
+	ADDQ $24, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $96, SI
+	ADDQ $96, DX
+	ADDQ $96, BX
+	DECQ R9
+	JNE strip
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	VZEROUPPER
+	RET
+
+TEXT sumMultiply4Tile2x4<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ strips-48(SP), R9
+strip:
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	VMOVUPD 0(SI)(AX*8), Y8
+	VMOVUPD 32(SI)(AX*8), Y9
+	VMOVUPD 64(SI)(AX*8), Y10
+	ADDQ DI, AX
+	VMOVUPD 0(SI)(AX*8), Y11
+	VFMADD231PD 0(R12)(CX*8), Y8, Y0
+	VFMADD231PD 0(R13)(CX*8), Y8, Y4
+	VFMADD231PD 32(R12)(CX*8), Y9, Y1
+	VFMADD231PD 32(R13)(CX*8), Y9, Y5
+	VFMADD231PD 64(R12)(CX*8), Y10, Y2
+	VFMADD231PD 64(R13)(CX*8), Y10, Y6
+	ADDQ DI, CX
+	VFMADD231PD 0(R12)(CX*8), Y11, Y3
+	VFMADD231PD 0(R13)(CX*8), Y11, Y7
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	CMPB add+32(FP), $0
+	JEQ store
+	MOVL 8(R10), AX
+	VADDPD 0(DX)(AX*8), Y0, Y0
+	VADDPD 32(DX)(AX*8), Y1, Y1
+	VADDPD 64(DX)(AX*8), Y2, Y2
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), Y3, Y3
+	MOVL 20(R10), AX
+	VADDPD 0(DX)(AX*8), Y4, Y4
+	VADDPD 32(DX)(AX*8), Y5, Y5
+	VADDPD 64(DX)(AX*8), Y6, Y6
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), Y7, Y7
+store:
+	MOVL 8(R10), AX
+	VMOVUPD Y0, 0(DX)(AX*8)
+	VMOVUPD Y1, 32(DX)(AX*8)
+	VMOVUPD Y2, 64(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y3, 0(DX)(AX*8)
+	MOVL 20(R10), AX
+	VMOVUPD Y4, 0(DX)(AX*8)
+	VMOVUPD Y5, 32(DX)(AX*8)
+	VMOVUPD Y6, 64(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y7, 0(DX)(AX*8)
+	ADDQ $24, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $128, SI
+	ADDQ $128, DX
+	ADDQ $128, BX
+	DECQ R9
+	JNE strip
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	VZEROUPPER
+	RET
+
+TEXT sumMultiply1Tile3x1<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD X0, X0, X0
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD X1, X1, X1
+	MOVL 28(R10), AX
+	LEAQ (BX)(AX*8), R14
+	VXORPD X2, X2, X2
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	VMOVSD 0(SI)(AX*8), X3
+	VFMADD231SD 0(R12)(CX*8), X3, X0
+	VFMADD231SD 0(R13)(CX*8), X3, X1
+	VFMADD231SD 0(R14)(CX*8), X3, X2
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	CMPB add+32(FP), $0
+	JEQ store
+	MOVL 8(R10), AX
+	VADDSD 0(DX)(AX*8), X0, X0
+	MOVL 20(R10), AX
+	VADDSD 0(DX)(AX*8), X1, X1
+	MOVL 32(R10), AX
+	VADDSD 0(DX)(AX*8), X2, X2
+store:
+	MOVL 8(R10), AX
+	VMOVSD X0, 0(DX)(AX*8)
+	MOVL 20(R10), AX
+	VMOVSD X1, 0(DX)(AX*8)
+	MOVL 32(R10), AX
+	VMOVSD X2, 0(DX)(AX*8)
+	ADDQ $36, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	RET
+
+TEXT sumMultiply2Tile3x1<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD X0, X0, X0
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD X1, X1, X1
+	MOVL 28(R10), AX
+	LEAQ (BX)(AX*8), R14
+	VXORPD X2, X2, X2
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	VMOVUPD 0(SI)(AX*8), X3
+	VFMADD231PD 0(R12)(CX*8), X3, X0
+	VFMADD231PD 0(R13)(CX*8), X3, X1
+	VFMADD231PD 0(R14)(CX*8), X3, X2
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	CMPB add+32(FP), $0
+	JEQ store
+	MOVL 8(R10), AX
+	VADDPD 0(DX)(AX*8), X0, X0
+	MOVL 20(R10), AX
+	VADDPD 0(DX)(AX*8), X1, X1
+	MOVL 32(R10), AX
+	VADDPD 0(DX)(AX*8), X2, X2
+store:
+	MOVL 8(R10), AX
+	VMOVUPD X0, 0(DX)(AX*8)
+	MOVL 20(R10), AX
+	VMOVUPD X1, 0(DX)(AX*8)
+	MOVL 32(R10), AX
+	VMOVUPD X2, 0(DX)(AX*8)
+	ADDQ $36, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	RET
+
+TEXT sumMultiply2Tile3x2<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD X0, X0, X0
+	VXORPD X1, X1, X1
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD X2, X2, X2
+	VXORPD X3, X3, X3
+	MOVL 28(R10), AX
+	LEAQ (BX)(AX*8), R14
+	VXORPD X4, X4, X4
+	VXORPD X5, X5, X5
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	VMOVUPD 0(SI)(AX*8), X6
+	ADDQ DI, AX
+	VMOVUPD 0(SI)(AX*8), X7
+	VFMADD231PD 0(R12)(CX*8), X6, X0
+	VFMADD231PD 0(R13)(CX*8), X6, X2
+	VFMADD231PD 0(R14)(CX*8), X6, X4
+	ADDQ DI, CX
+	VFMADD231PD 0(R12)(CX*8), X7, X1
+	VFMADD231PD 0(R13)(CX*8), X7, X3
+	VFMADD231PD 0(R14)(CX*8), X7, X5
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	CMPB add+32(FP), $0
+	JEQ store
+	MOVL 8(R10), AX
+	VADDPD 0(DX)(AX*8), X0, X0
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), X1, X1
+	MOVL 20(R10), AX
+	VADDPD 0(DX)(AX*8), X2, X2
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), X3, X3
+	MOVL 32(R10), AX
+	VADDPD 0(DX)(AX*8), X4, X4
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), X5, X5
+store:
+	MOVL 8(R10), AX
+	VMOVUPD X0, 0(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD X1, 0(DX)(AX*8)
+	MOVL 20(R10), AX
+	VMOVUPD X2, 0(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD X3, 0(DX)(AX*8)
+	MOVL 32(R10), AX
+	VMOVUPD X4, 0(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD X5, 0(DX)(AX*8)
+	ADDQ $36, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	RET
+
+TEXT sumMultiply4Tile3x1<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ strips-48(SP), R9
+strip:
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD Y0, Y0, Y0
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD Y1, Y1, Y1
+	MOVL 28(R10), AX
+	LEAQ (BX)(AX*8), R14
+	VXORPD Y2, Y2, Y2
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	VMOVUPD 0(SI)(AX*8), Y3
+	VFMADD231PD 0(R12)(CX*8), Y3, Y0
+	VFMADD231PD 0(R13)(CX*8), Y3, Y1
+	VFMADD231PD 0(R14)(CX*8), Y3, Y2
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	CMPB add+32(FP), $0
+	JEQ store
+	MOVL 8(R10), AX
+	VADDPD 0(DX)(AX*8), Y0, Y0
+	MOVL 20(R10), AX
+	VADDPD 0(DX)(AX*8), Y1, Y1
+	MOVL 32(R10), AX
+	VADDPD 0(DX)(AX*8), Y2, Y2
+store:
+	MOVL 8(R10), AX
+	VMOVUPD Y0, 0(DX)(AX*8)
+	MOVL 20(R10), AX
+	VMOVUPD Y1, 0(DX)(AX*8)
+	MOVL 32(R10), AX
+	VMOVUPD Y2, 0(DX)(AX*8)
+	ADDQ $36, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $32, SI
+	ADDQ $32, DX
+	ADDQ $32, BX
+	DECQ R9
+	JNE strip
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	VZEROUPPER
+	RET
+
+TEXT sumMultiply4Tile3x2<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ strips-48(SP), R9
+strip:
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVL 28(R10), AX
+	LEAQ (BX)(AX*8), R14
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	VMOVUPD 0(SI)(AX*8), Y6
+	ADDQ DI, AX
+	VMOVUPD 0(SI)(AX*8), Y7
+	VFMADD231PD 0(R12)(CX*8), Y6, Y0
+	VFMADD231PD 0(R13)(CX*8), Y6, Y2
+	VFMADD231PD 0(R14)(CX*8), Y6, Y4
+	ADDQ DI, CX
+	VFMADD231PD 0(R12)(CX*8), Y7, Y1
+	VFMADD231PD 0(R13)(CX*8), Y7, Y3
+	VFMADD231PD 0(R14)(CX*8), Y7, Y5
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	CMPB add+32(FP), $0
+	JEQ store
+	MOVL 8(R10), AX
+	VADDPD 0(DX)(AX*8), Y0, Y0
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), Y1, Y1
+	MOVL 20(R10), AX
+	VADDPD 0(DX)(AX*8), Y2, Y2
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), Y3, Y3
+	MOVL 32(R10), AX
+	VADDPD 0(DX)(AX*8), Y4, Y4
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), Y5, Y5
+store:
+	MOVL 8(R10), AX
+	VMOVUPD Y0, 0(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y1, 0(DX)(AX*8)
+	MOVL 20(R10), AX
+	VMOVUPD Y2, 0(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y3, 0(DX)(AX*8)
+	MOVL 32(R10), AX
+	VMOVUPD Y4, 0(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y5, 0(DX)(AX*8)
+	ADDQ $36, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $64, SI
+	ADDQ $64, DX
+	ADDQ $64, BX
+	DECQ R9
+	JNE strip
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	VZEROUPPER
+	RET
+
+TEXT sumMultiply4Tile3x3<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ strips-48(SP), R9
+strip:
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVL 28(R10), AX
+	LEAQ (BX)(AX*8), R14
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	VMOVUPD 0(SI)(AX*8), Y9
+	VMOVUPD 32(SI)(AX*8), Y10
+	ADDQ DI, AX
+	VMOVUPD 0(SI)(AX*8), Y11
+	VFMADD231PD 0(R12)(CX*8), Y9, Y0
+	VFMADD231PD 0(R13)(CX*8), Y9, Y3
+	VFMADD231PD 0(R14)(CX*8), Y9, Y6
+	VFMADD231PD 32(R12)(CX*8), Y10, Y1
+	VFMADD231PD 32(R13)(CX*8), Y10, Y4
+	VFMADD231PD 32(R14)(CX*8), Y10, Y7
+	ADDQ DI, CX
+	VFMADD231PD 0(R12)(CX*8), Y11, Y2
+	VFMADD231PD 0(R13)(CX*8), Y11, Y5
+	VFMADD231PD 0(R14)(CX*8), Y11, Y8
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	CMPB add+32(FP), $0
+	JEQ store
+	MOVL 8(R10), AX
+	VADDPD 0(DX)(AX*8), Y0, Y0
+	VADDPD 32(DX)(AX*8), Y1, Y1
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), Y2, Y2
+	MOVL 20(R10), AX
+	VADDPD 0(DX)(AX*8), Y3, Y3
+	VADDPD 32(DX)(AX*8), Y4, Y4
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), Y5, Y5
+	MOVL 32(R10), AX
+	VADDPD 0(DX)(AX*8), Y6, Y6
+	VADDPD 32(DX)(AX*8), Y7, Y7
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), Y8, Y8
+store:
+	MOVL 8(R10), AX
+	VMOVUPD Y0, 0(DX)(AX*8)
+	VMOVUPD Y1, 32(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y2, 0(DX)(AX*8)
+	MOVL 20(R10), AX
+	VMOVUPD Y3, 0(DX)(AX*8)
+	VMOVUPD Y4, 32(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y5, 0(DX)(AX*8)
+	MOVL 32(R10), AX
+	VMOVUPD Y6, 0(DX)(AX*8)
+	VMOVUPD Y7, 32(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y8, 0(DX)(AX*8)
+	ADDQ $36, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $96, SI
+	ADDQ $96, DX
+	ADDQ $96, BX
+	DECQ R9
+	JNE strip
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	VZEROUPPER
+	RET
+
+TEXT sumMultiply4Tile3x4<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ strips-48(SP), R9
+strip:
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVL 28(R10), AX
+	LEAQ (BX)(AX*8), R14
+	VXORPD Y8, Y8, Y8
+	VXORPD Y9, Y9, Y9
+	VXORPD Y10, Y10, Y10
+	VXORPD Y11, Y11, Y11
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	VMOVUPD 0(SI)(AX*8), Y12
+	VMOVUPD 32(SI)(AX*8), Y13
+	VMOVUPD 64(SI)(AX*8), Y14
+	ADDQ DI, AX
+	VMOVUPD 0(SI)(AX*8), Y15
+	VFMADD231PD 0(R12)(CX*8), Y12, Y0
+	VFMADD231PD 0(R13)(CX*8), Y12, Y4
+	VFMADD231PD 0(R14)(CX*8), Y12, Y8
+	VFMADD231PD 32(R12)(CX*8), Y13, Y1
+	VFMADD231PD 32(R13)(CX*8), Y13, Y5
+	VFMADD231PD 32(R14)(CX*8), Y13, Y9
+	VFMADD231PD 64(R12)(CX*8), Y14, Y2
+	VFMADD231PD 64(R13)(CX*8), Y14, Y6
+	VFMADD231PD 64(R14)(CX*8), Y14, Y10
+	ADDQ DI, CX
+	VFMADD231PD 0(R12)(CX*8), Y15, Y3
+	VFMADD231PD 0(R13)(CX*8), Y15, Y7
+	VFMADD231PD 0(R14)(CX*8), Y15, Y11
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	CMPB add+32(FP), $0
+	JEQ store
+	MOVL 8(R10), AX
+	VADDPD 0(DX)(AX*8), Y0, Y0
+	VADDPD 32(DX)(AX*8), Y1, Y1
+	VADDPD 64(DX)(AX*8), Y2, Y2
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), Y3, Y3
+	MOVL 20(R10), AX
+	VADDPD 0(DX)(AX*8), Y4, Y4
+	VADDPD 32(DX)(AX*8), Y5, Y5
+	VADDPD 64(DX)(AX*8), Y6, Y6
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), Y7, Y7
+	MOVL 32(R10), AX
+	VADDPD 0(DX)(AX*8), Y8, Y8
+	VADDPD 32(DX)(AX*8), Y9, Y9
+	VADDPD 64(DX)(AX*8), Y10, Y10
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), Y11, Y11
+store:
+	MOVL 8(R10), AX
+	VMOVUPD Y0, 0(DX)(AX*8)
+	VMOVUPD Y1, 32(DX)(AX*8)
+	VMOVUPD Y2, 64(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y3, 0(DX)(AX*8)
+	MOVL 20(R10), AX
+	VMOVUPD Y4, 0(DX)(AX*8)
+	VMOVUPD Y5, 32(DX)(AX*8)
+	VMOVUPD Y6, 64(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y7, 0(DX)(AX*8)
+	MOVL 32(R10), AX
+	VMOVUPD Y8, 0(DX)(AX*8)
+	VMOVUPD Y9, 32(DX)(AX*8)
+	VMOVUPD Y10, 64(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y11, 0(DX)(AX*8)
+	ADDQ $36, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $128, SI
+	ADDQ $128, DX
+	ADDQ $128, BX
+	DECQ R9
+	JNE strip
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	VZEROUPPER
+	RET
+
+TEXT sumMultiply1Tile4x1<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD X0, X0, X0
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD X1, X1, X1
+	MOVL 28(R10), AX
+	LEAQ (BX)(AX*8), R14
+	VXORPD X2, X2, X2
+	MOVL 40(R10), AX
+	LEAQ (BX)(AX*8), R15
+	VXORPD X3, X3, X3
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	VMOVSD 0(SI)(AX*8), X4
+	VFMADD231SD 0(R12)(CX*8), X4, X0
+	VFMADD231SD 0(R13)(CX*8), X4, X1
+	VFMADD231SD 0(R14)(CX*8), X4, X2
+	VFMADD231SD 0(R15)(CX*8), X4, X3
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	CMPB add+32(FP), $0
+	JEQ store
+	MOVL 8(R10), AX
+	VADDSD 0(DX)(AX*8), X0, X0
+	MOVL 20(R10), AX
+	VADDSD 0(DX)(AX*8), X1, X1
+	MOVL 32(R10), AX
+	VADDSD 0(DX)(AX*8), X2, X2
+	MOVL 44(R10), AX
+	VADDSD 0(DX)(AX*8), X3, X3
+store:
+	MOVL 8(R10), AX
+	VMOVSD X0, 0(DX)(AX*8)
+	MOVL 20(R10), AX
+	VMOVSD X1, 0(DX)(AX*8)
+	MOVL 32(R10), AX
+	VMOVSD X2, 0(DX)(AX*8)
+	MOVL 44(R10), AX
+	VMOVSD X3, 0(DX)(AX*8)
+	ADDQ $48, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	RET
+
+TEXT sumMultiply2Tile4x1<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD X0, X0, X0
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD X1, X1, X1
+	MOVL 28(R10), AX
+	LEAQ (BX)(AX*8), R14
+	VXORPD X2, X2, X2
+	MOVL 40(R10), AX
+	LEAQ (BX)(AX*8), R15
+	VXORPD X3, X3, X3
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	VMOVUPD 0(SI)(AX*8), X4
+	VFMADD231PD 0(R12)(CX*8), X4, X0
+	VFMADD231PD 0(R13)(CX*8), X4, X1
+	VFMADD231PD 0(R14)(CX*8), X4, X2
+	VFMADD231PD 0(R15)(CX*8), X4, X3
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	CMPB add+32(FP), $0
+	JEQ store
+	MOVL 8(R10), AX
+	VADDPD 0(DX)(AX*8), X0, X0
+	MOVL 20(R10), AX
+	VADDPD 0(DX)(AX*8), X1, X1
+	MOVL 32(R10), AX
+	VADDPD 0(DX)(AX*8), X2, X2
+	MOVL 44(R10), AX
+	VADDPD 0(DX)(AX*8), X3, X3
+store:
+	MOVL 8(R10), AX
+	VMOVUPD X0, 0(DX)(AX*8)
+	MOVL 20(R10), AX
+	VMOVUPD X1, 0(DX)(AX*8)
+	MOVL 32(R10), AX
+	VMOVUPD X2, 0(DX)(AX*8)
+	MOVL 44(R10), AX
+	VMOVUPD X3, 0(DX)(AX*8)
+	ADDQ $48, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	RET
+
+TEXT sumMultiply2Tile4x2<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD X0, X0, X0
+	VXORPD X1, X1, X1
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD X2, X2, X2
+	VXORPD X3, X3, X3
+	MOVL 28(R10), AX
+	LEAQ (BX)(AX*8), R14
+	VXORPD X4, X4, X4
+	VXORPD X5, X5, X5
+	MOVL 40(R10), AX
+	LEAQ (BX)(AX*8), R15
+	VXORPD X6, X6, X6
+	VXORPD X7, X7, X7
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	VMOVUPD 0(SI)(AX*8), X8
+	ADDQ DI, AX
+	VMOVUPD 0(SI)(AX*8), X9
+	VFMADD231PD 0(R12)(CX*8), X8, X0
+	VFMADD231PD 0(R13)(CX*8), X8, X2
+	VFMADD231PD 0(R14)(CX*8), X8, X4
+	VFMADD231PD 0(R15)(CX*8), X8, X6
+	ADDQ DI, CX
+	VFMADD231PD 0(R12)(CX*8), X9, X1
+	VFMADD231PD 0(R13)(CX*8), X9, X3
+	VFMADD231PD 0(R14)(CX*8), X9, X5
+	VFMADD231PD 0(R15)(CX*8), X9, X7
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	CMPB add+32(FP), $0
+	JEQ store
+	MOVL 8(R10), AX
+	VADDPD 0(DX)(AX*8), X0, X0
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), X1, X1
+	MOVL 20(R10), AX
+	VADDPD 0(DX)(AX*8), X2, X2
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), X3, X3
+	MOVL 32(R10), AX
+	VADDPD 0(DX)(AX*8), X4, X4
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), X5, X5
+	MOVL 44(R10), AX
+	VADDPD 0(DX)(AX*8), X6, X6
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), X7, X7
+store:
+	MOVL 8(R10), AX
+	VMOVUPD X0, 0(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD X1, 0(DX)(AX*8)
+	MOVL 20(R10), AX
+	VMOVUPD X2, 0(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD X3, 0(DX)(AX*8)
+	MOVL 32(R10), AX
+	VMOVUPD X4, 0(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD X5, 0(DX)(AX*8)
+	MOVL 44(R10), AX
+	VMOVUPD X6, 0(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD X7, 0(DX)(AX*8)
+	ADDQ $48, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	RET
+
+TEXT sumMultiply4Tile4x1<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ strips-48(SP), R9
+strip:
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD Y0, Y0, Y0
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD Y1, Y1, Y1
+	MOVL 28(R10), AX
+	LEAQ (BX)(AX*8), R14
+	VXORPD Y2, Y2, Y2
+	MOVL 40(R10), AX
+	LEAQ (BX)(AX*8), R15
+	VXORPD Y3, Y3, Y3
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	VMOVUPD 0(SI)(AX*8), Y4
+	VFMADD231PD 0(R12)(CX*8), Y4, Y0
+	VFMADD231PD 0(R13)(CX*8), Y4, Y1
+	VFMADD231PD 0(R14)(CX*8), Y4, Y2
+	VFMADD231PD 0(R15)(CX*8), Y4, Y3
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	CMPB add+32(FP), $0
+	JEQ store
+	MOVL 8(R10), AX
+	VADDPD 0(DX)(AX*8), Y0, Y0
+	MOVL 20(R10), AX
+	VADDPD 0(DX)(AX*8), Y1, Y1
+	MOVL 32(R10), AX
+	VADDPD 0(DX)(AX*8), Y2, Y2
+	MOVL 44(R10), AX
+	VADDPD 0(DX)(AX*8), Y3, Y3
+store:
+	MOVL 8(R10), AX
+	VMOVUPD Y0, 0(DX)(AX*8)
+	MOVL 20(R10), AX
+	VMOVUPD Y1, 0(DX)(AX*8)
+	MOVL 32(R10), AX
+	VMOVUPD Y2, 0(DX)(AX*8)
+	MOVL 44(R10), AX
+	VMOVUPD Y3, 0(DX)(AX*8)
+	ADDQ $48, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $32, SI
+	ADDQ $32, DX
+	ADDQ $32, BX
+	DECQ R9
+	JNE strip
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	VZEROUPPER
+	RET
+
+TEXT sumMultiply4Tile4x2<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ strips-48(SP), R9
+strip:
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVL 28(R10), AX
+	LEAQ (BX)(AX*8), R14
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVL 40(R10), AX
+	LEAQ (BX)(AX*8), R15
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	VMOVUPD 0(SI)(AX*8), Y8
+	ADDQ DI, AX
+	VMOVUPD 0(SI)(AX*8), Y9
+	VFMADD231PD 0(R12)(CX*8), Y8, Y0
+	VFMADD231PD 0(R13)(CX*8), Y8, Y2
+	VFMADD231PD 0(R14)(CX*8), Y8, Y4
+	VFMADD231PD 0(R15)(CX*8), Y8, Y6
+	ADDQ DI, CX
+	VFMADD231PD 0(R12)(CX*8), Y9, Y1
+	VFMADD231PD 0(R13)(CX*8), Y9, Y3
+	VFMADD231PD 0(R14)(CX*8), Y9, Y5
+	VFMADD231PD 0(R15)(CX*8), Y9, Y7
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	CMPB add+32(FP), $0
+	JEQ store
+	MOVL 8(R10), AX
+	VADDPD 0(DX)(AX*8), Y0, Y0
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), Y1, Y1
+	MOVL 20(R10), AX
+	VADDPD 0(DX)(AX*8), Y2, Y2
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), Y3, Y3
+	MOVL 32(R10), AX
+	VADDPD 0(DX)(AX*8), Y4, Y4
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), Y5, Y5
+	MOVL 44(R10), AX
+	VADDPD 0(DX)(AX*8), Y6, Y6
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), Y7, Y7
+store:
+	MOVL 8(R10), AX
+	VMOVUPD Y0, 0(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y1, 0(DX)(AX*8)
+	MOVL 20(R10), AX
+	VMOVUPD Y2, 0(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y3, 0(DX)(AX*8)
+	MOVL 32(R10), AX
+	VMOVUPD Y4, 0(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y5, 0(DX)(AX*8)
+	MOVL 44(R10), AX
+	VMOVUPD Y6, 0(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y7, 0(DX)(AX*8)
+	ADDQ $48, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $64, SI
+	ADDQ $64, DX
+	ADDQ $64, BX
+	DECQ R9
+	JNE strip
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	VZEROUPPER
+	RET
+
+TEXT sumMultiply4Tile4x3<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ strips-48(SP), R9
+strip:
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVL 28(R10), AX
+	LEAQ (BX)(AX*8), R14
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	MOVL 40(R10), AX
+	LEAQ (BX)(AX*8), R15
+	VXORPD Y9, Y9, Y9
+	VXORPD Y10, Y10, Y10
+	VXORPD Y11, Y11, Y11
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	VMOVUPD 0(SI)(AX*8), Y12
+	VMOVUPD 32(SI)(AX*8), Y13
+	ADDQ DI, AX
+	VMOVUPD 0(SI)(AX*8), Y14
+	VFMADD231PD 0(R12)(CX*8), Y12, Y0
+	VFMADD231PD 0(R13)(CX*8), Y12, Y3
+	VFMADD231PD 0(R14)(CX*8), Y12, Y6
+	VFMADD231PD 0(R15)(CX*8), Y12, Y9
+	VFMADD231PD 32(R12)(CX*8), Y13, Y1
+	VFMADD231PD 32(R13)(CX*8), Y13, Y4
+	VFMADD231PD 32(R14)(CX*8), Y13, Y7
+	VFMADD231PD 32(R15)(CX*8), Y13, Y10
+	ADDQ DI, CX
+	VFMADD231PD 0(R12)(CX*8), Y14, Y2
+	VFMADD231PD 0(R13)(CX*8), Y14, Y5
+	VFMADD231PD 0(R14)(CX*8), Y14, Y8
+	VFMADD231PD 0(R15)(CX*8), Y14, Y11
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	CMPB add+32(FP), $0
+	JEQ store
+	MOVL 8(R10), AX
+	VADDPD 0(DX)(AX*8), Y0, Y0
+	VADDPD 32(DX)(AX*8), Y1, Y1
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), Y2, Y2
+	MOVL 20(R10), AX
+	VADDPD 0(DX)(AX*8), Y3, Y3
+	VADDPD 32(DX)(AX*8), Y4, Y4
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), Y5, Y5
+	MOVL 32(R10), AX
+	VADDPD 0(DX)(AX*8), Y6, Y6
+	VADDPD 32(DX)(AX*8), Y7, Y7
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), Y8, Y8
+	MOVL 44(R10), AX
+	VADDPD 0(DX)(AX*8), Y9, Y9
+	VADDPD 32(DX)(AX*8), Y10, Y10
+	ADDQ DI, AX
+	VADDPD 0(DX)(AX*8), Y11, Y11
+store:
+	MOVL 8(R10), AX
+	VMOVUPD Y0, 0(DX)(AX*8)
+	VMOVUPD Y1, 32(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y2, 0(DX)(AX*8)
+	MOVL 20(R10), AX
+	VMOVUPD Y3, 0(DX)(AX*8)
+	VMOVUPD Y4, 32(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y5, 0(DX)(AX*8)
+	MOVL 32(R10), AX
+	VMOVUPD Y6, 0(DX)(AX*8)
+	VMOVUPD Y7, 32(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y8, 0(DX)(AX*8)
+	MOVL 44(R10), AX
+	VMOVUPD Y9, 0(DX)(AX*8)
+	VMOVUPD Y10, 32(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y11, 0(DX)(AX*8)
+	ADDQ $48, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $96, SI
+	ADDQ $96, DX
+	ADDQ $96, BX
+	DECQ R9
+	JNE strip
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	VZEROUPPER
+	RET
+
 TEXT sumDot4Tile1x1<>(SB), NOSPLIT, $112-33
 	MOVL pass_nOuter(DI), AX
 	LEAQ (AX)(AX*2), AX
@@ -4516,6 +6504,922 @@ strip:
 store0:
 	VMOVSD X0, (DX)(AX*8)
 	ADDQ $12, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	VZEROUPPER
+	RET
+
+TEXT sumDot4Tile2x1<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD Y0, Y0, Y0
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD Y1, Y1, Y1
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	MOVQ strips-48(SP), R9
+strip:
+	VMOVUPD 0(SI)(AX*8), Y2
+	VFMADD231PD 0(R12)(CX*8), Y2, Y0
+	VFMADD231PD 0(R13)(CX*8), Y2, Y1
+	ADDQ $4, AX
+	ADDQ $4, CX
+	DECQ R9
+	JNE strip
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	VEXTRACTF128 $1, Y0, X14
+	VADDPD X14, X0, X0
+	VUNPCKHPD X0, X0, X14
+	VADDSD X14, X0, X0
+	MOVL 8(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store0
+	VADDSD (DX)(AX*8), X0, X0
+store0:
+	VMOVSD X0, (DX)(AX*8)
+	VEXTRACTF128 $1, Y1, X14
+	VADDPD X14, X1, X1
+	VUNPCKHPD X1, X1, X14
+	VADDSD X14, X1, X1
+	MOVL 20(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store1
+	VADDSD (DX)(AX*8), X1, X1
+store1:
+	VMOVSD X1, (DX)(AX*8)
+	ADDQ $24, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	VZEROUPPER
+	RET
+
+TEXT sumDot4Tile2x2<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+	VXORPD Y15, Y15, Y15
+	VMOVUPD Y15, zeros-112(SP)
+	VPCMPEQQ Y15, Y15, Y15
+	VMOVUPD Y15, ones-80(SP)
+	LEAQ ones-80(SP), AX
+	VMOVUPD -32(AX)(DI*8), Y15
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	MOVQ strips-48(SP), R9
+strip:
+	VMOVUPD 0(SI)(AX*8), Y4
+	ADDQ DI, AX
+	VMOVUPD 0(SI)(AX*8), Y5
+	VANDPD Y15, Y5, Y5
+	VFMADD231PD 0(R12)(CX*8), Y4, Y0
+	VFMADD231PD 0(R13)(CX*8), Y4, Y2
+	ADDQ DI, CX
+	VFMADD231PD 0(R12)(CX*8), Y5, Y1
+	VFMADD231PD 0(R13)(CX*8), Y5, Y3
+	ADDQ $4, AX
+	ADDQ $4, CX
+	DECQ R9
+	JNE strip
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	VADDPD Y1, Y0, Y0
+	VEXTRACTF128 $1, Y0, X14
+	VADDPD X14, X0, X0
+	VUNPCKHPD X0, X0, X14
+	VADDSD X14, X0, X0
+	MOVL 8(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store0
+	VADDSD (DX)(AX*8), X0, X0
+store0:
+	VMOVSD X0, (DX)(AX*8)
+	VADDPD Y3, Y2, Y2
+	VEXTRACTF128 $1, Y2, X14
+	VADDPD X14, X2, X2
+	VUNPCKHPD X2, X2, X14
+	VADDSD X14, X2, X2
+	MOVL 20(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store1
+	VADDSD (DX)(AX*8), X2, X2
+store1:
+	VMOVSD X2, (DX)(AX*8)
+	ADDQ $24, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	VZEROUPPER
+	RET
+
+TEXT sumDot4Tile2x3<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+	VXORPD Y15, Y15, Y15
+	VMOVUPD Y15, zeros-112(SP)
+	VPCMPEQQ Y15, Y15, Y15
+	VMOVUPD Y15, ones-80(SP)
+	LEAQ ones-80(SP), AX
+	VMOVUPD -64(AX)(DI*8), Y15
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	MOVQ strips-48(SP), R9
+strip:
+	VMOVUPD 0(SI)(AX*8), Y6
+	VMOVUPD 32(SI)(AX*8), Y7
+	ADDQ DI, AX
+	VMOVUPD 0(SI)(AX*8), Y8
+	VANDPD Y15, Y8, Y8
+	VFMADD231PD 0(R12)(CX*8), Y6, Y0
+	VFMADD231PD 0(R13)(CX*8), Y6, Y3
+	VFMADD231PD 32(R12)(CX*8), Y7, Y1
+	VFMADD231PD 32(R13)(CX*8), Y7, Y4
+	ADDQ DI, CX
+	VFMADD231PD 0(R12)(CX*8), Y8, Y2
+	VFMADD231PD 0(R13)(CX*8), Y8, Y5
+	ADDQ $4, AX
+	ADDQ $4, CX
+	DECQ R9
+	JNE strip
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	VADDPD Y1, Y0, Y0
+	VADDPD Y2, Y0, Y0
+	VEXTRACTF128 $1, Y0, X14
+	VADDPD X14, X0, X0
+	VUNPCKHPD X0, X0, X14
+	VADDSD X14, X0, X0
+	MOVL 8(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store0
+	VADDSD (DX)(AX*8), X0, X0
+store0:
+	VMOVSD X0, (DX)(AX*8)
+	VADDPD Y4, Y3, Y3
+	VADDPD Y5, Y3, Y3
+	VEXTRACTF128 $1, Y3, X14
+	VADDPD X14, X3, X3
+	VUNPCKHPD X3, X3, X14
+	VADDSD X14, X3, X3
+	MOVL 20(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store1
+	VADDSD (DX)(AX*8), X3, X3
+store1:
+	VMOVSD X3, (DX)(AX*8)
+	ADDQ $24, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	VZEROUPPER
+	RET
+
+TEXT sumDot4Tile2x4<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+	VXORPD Y15, Y15, Y15
+	VMOVUPD Y15, zeros-112(SP)
+	VPCMPEQQ Y15, Y15, Y15
+	VMOVUPD Y15, ones-80(SP)
+	LEAQ ones-80(SP), AX
+	VMOVUPD -96(AX)(DI*8), Y15
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	MOVQ strips-48(SP), R9
+strip:
+	VMOVUPD 0(SI)(AX*8), Y8
+	VMOVUPD 32(SI)(AX*8), Y9
+	VMOVUPD 64(SI)(AX*8), Y10
+	ADDQ DI, AX
+	VMOVUPD 0(SI)(AX*8), Y11
+	VANDPD Y15, Y11, Y11
+	VFMADD231PD 0(R12)(CX*8), Y8, Y0
+	VFMADD231PD 0(R13)(CX*8), Y8, Y4
+	VFMADD231PD 32(R12)(CX*8), Y9, Y1
+	VFMADD231PD 32(R13)(CX*8), Y9, Y5
+	VFMADD231PD 64(R12)(CX*8), Y10, Y2
+	VFMADD231PD 64(R13)(CX*8), Y10, Y6
+	ADDQ DI, CX
+	VFMADD231PD 0(R12)(CX*8), Y11, Y3
+	VFMADD231PD 0(R13)(CX*8), Y11, Y7
+	ADDQ $4, AX
+	ADDQ $4, CX
+	DECQ R9
+	JNE strip
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	VADDPD Y1, Y0, Y0
+	VADDPD Y2, Y0, Y0
+	VADDPD Y3, Y0, Y0
+	VEXTRACTF128 $1, Y0, X14
+	VADDPD X14, X0, X0
+	VUNPCKHPD X0, X0, X14
+	VADDSD X14, X0, X0
+	MOVL 8(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store0
+	VADDSD (DX)(AX*8), X0, X0
+store0:
+	VMOVSD X0, (DX)(AX*8)
+	VADDPD Y5, Y4, Y4
+	VADDPD Y6, Y4, Y4
+	VADDPD Y7, Y4, Y4
+	VEXTRACTF128 $1, Y4, X14
+	VADDPD X14, X4, X4
+	VUNPCKHPD X4, X4, X14
+	VADDSD X14, X4, X4
+	MOVL 20(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store1
+	VADDSD (DX)(AX*8), X4, X4
+store1:
+	VMOVSD X4, (DX)(AX*8)
+	ADDQ $24, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	VZEROUPPER
+	RET
+
+TEXT sumDot4Tile3x1<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD Y0, Y0, Y0
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD Y1, Y1, Y1
+	MOVL 28(R10), AX
+	LEAQ (BX)(AX*8), R14
+	VXORPD Y2, Y2, Y2
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	MOVQ strips-48(SP), R9
+strip:
+	VMOVUPD 0(SI)(AX*8), Y3
+	VFMADD231PD 0(R12)(CX*8), Y3, Y0
+	VFMADD231PD 0(R13)(CX*8), Y3, Y1
+	VFMADD231PD 0(R14)(CX*8), Y3, Y2
+	ADDQ $4, AX
+	ADDQ $4, CX
+	DECQ R9
+	JNE strip
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	VEXTRACTF128 $1, Y0, X14
+	VADDPD X14, X0, X0
+	VUNPCKHPD X0, X0, X14
+	VADDSD X14, X0, X0
+	MOVL 8(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store0
+	VADDSD (DX)(AX*8), X0, X0
+store0:
+	VMOVSD X0, (DX)(AX*8)
+	VEXTRACTF128 $1, Y1, X14
+	VADDPD X14, X1, X1
+	VUNPCKHPD X1, X1, X14
+	VADDSD X14, X1, X1
+	MOVL 20(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store1
+	VADDSD (DX)(AX*8), X1, X1
+store1:
+	VMOVSD X1, (DX)(AX*8)
+	VEXTRACTF128 $1, Y2, X14
+	VADDPD X14, X2, X2
+	VUNPCKHPD X2, X2, X14
+	VADDSD X14, X2, X2
+	MOVL 32(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store2
+	VADDSD (DX)(AX*8), X2, X2
+store2:
+	VMOVSD X2, (DX)(AX*8)
+	ADDQ $36, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	VZEROUPPER
+	RET
+
+TEXT sumDot4Tile3x2<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+	VXORPD Y15, Y15, Y15
+	VMOVUPD Y15, zeros-112(SP)
+	VPCMPEQQ Y15, Y15, Y15
+	VMOVUPD Y15, ones-80(SP)
+	LEAQ ones-80(SP), AX
+	VMOVUPD -32(AX)(DI*8), Y15
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVL 28(R10), AX
+	LEAQ (BX)(AX*8), R14
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	MOVQ strips-48(SP), R9
+strip:
+	VMOVUPD 0(SI)(AX*8), Y6
+	ADDQ DI, AX
+	VMOVUPD 0(SI)(AX*8), Y7
+	VANDPD Y15, Y7, Y7
+	VFMADD231PD 0(R12)(CX*8), Y6, Y0
+	VFMADD231PD 0(R13)(CX*8), Y6, Y2
+	VFMADD231PD 0(R14)(CX*8), Y6, Y4
+	ADDQ DI, CX
+	VFMADD231PD 0(R12)(CX*8), Y7, Y1
+	VFMADD231PD 0(R13)(CX*8), Y7, Y3
+	VFMADD231PD 0(R14)(CX*8), Y7, Y5
+	ADDQ $4, AX
+	ADDQ $4, CX
+	DECQ R9
+	JNE strip
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	VADDPD Y1, Y0, Y0
+	VEXTRACTF128 $1, Y0, X14
+	VADDPD X14, X0, X0
+	VUNPCKHPD X0, X0, X14
+	VADDSD X14, X0, X0
+	MOVL 8(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store0
+	VADDSD (DX)(AX*8), X0, X0
+store0:
+	VMOVSD X0, (DX)(AX*8)
+	VADDPD Y3, Y2, Y2
+	VEXTRACTF128 $1, Y2, X14
+	VADDPD X14, X2, X2
+	VUNPCKHPD X2, X2, X14
+	VADDSD X14, X2, X2
+	MOVL 20(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store1
+	VADDSD (DX)(AX*8), X2, X2
+store1:
+	VMOVSD X2, (DX)(AX*8)
+	VADDPD Y5, Y4, Y4
+	VEXTRACTF128 $1, Y4, X14
+	VADDPD X14, X4, X4
+	VUNPCKHPD X4, X4, X14
+	VADDSD X14, X4, X4
+	MOVL 32(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store2
+	VADDSD (DX)(AX*8), X4, X4
+store2:
+	VMOVSD X4, (DX)(AX*8)
+	ADDQ $36, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	VZEROUPPER
+	RET
+
+TEXT sumDot4Tile3x3<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+	VXORPD Y15, Y15, Y15
+	VMOVUPD Y15, zeros-112(SP)
+	VPCMPEQQ Y15, Y15, Y15
+	VMOVUPD Y15, ones-80(SP)
+	LEAQ ones-80(SP), AX
+	VMOVUPD -64(AX)(DI*8), Y15
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVL 28(R10), AX
+	LEAQ (BX)(AX*8), R14
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	VXORPD Y8, Y8, Y8
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	MOVQ strips-48(SP), R9
+strip:
+	VMOVUPD 0(SI)(AX*8), Y9
+	VMOVUPD 32(SI)(AX*8), Y10
+	ADDQ DI, AX
+	VMOVUPD 0(SI)(AX*8), Y11
+	VANDPD Y15, Y11, Y11
+	VFMADD231PD 0(R12)(CX*8), Y9, Y0
+	VFMADD231PD 0(R13)(CX*8), Y9, Y3
+	VFMADD231PD 0(R14)(CX*8), Y9, Y6
+	VFMADD231PD 32(R12)(CX*8), Y10, Y1
+	VFMADD231PD 32(R13)(CX*8), Y10, Y4
+	VFMADD231PD 32(R14)(CX*8), Y10, Y7
+	ADDQ DI, CX
+	VFMADD231PD 0(R12)(CX*8), Y11, Y2
+	VFMADD231PD 0(R13)(CX*8), Y11, Y5
+	VFMADD231PD 0(R14)(CX*8), Y11, Y8
+	ADDQ $4, AX
+	ADDQ $4, CX
+	DECQ R9
+	JNE strip
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	VADDPD Y1, Y0, Y0
+	VADDPD Y2, Y0, Y0
+	VEXTRACTF128 $1, Y0, X14
+	VADDPD X14, X0, X0
+	VUNPCKHPD X0, X0, X14
+	VADDSD X14, X0, X0
+	MOVL 8(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store0
+	VADDSD (DX)(AX*8), X0, X0
+store0:
+	VMOVSD X0, (DX)(AX*8)
+	VADDPD Y4, Y3, Y3
+	VADDPD Y5, Y3, Y3
+	VEXTRACTF128 $1, Y3, X14
+	VADDPD X14, X3, X3
+	VUNPCKHPD X3, X3, X14
+	VADDSD X14, X3, X3
+	MOVL 20(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store1
+	VADDSD (DX)(AX*8), X3, X3
+store1:
+	VMOVSD X3, (DX)(AX*8)
+	VADDPD Y7, Y6, Y6
+	VADDPD Y8, Y6, Y6
+	VEXTRACTF128 $1, Y6, X14
+	VADDPD X14, X6, X6
+	VUNPCKHPD X6, X6, X14
+	VADDSD X14, X6, X6
+	MOVL 32(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store2
+	VADDSD (DX)(AX*8), X6, X6
+store2:
+	VMOVSD X6, (DX)(AX*8)
+	ADDQ $36, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	VZEROUPPER
+	RET
+
+TEXT sumDot4Tile3x4<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+	VXORPD Y15, Y15, Y15
+	VMOVUPD Y15, zeros-112(SP)
+	VPCMPEQQ Y15, Y15, Y15
+	VMOVUPD Y15, ones-80(SP)
+	LEAQ ones-80(SP), AX
+	VMOVUPD -96(AX)(DI*8), Y15
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVL 28(R10), AX
+	LEAQ (BX)(AX*8), R14
+	VXORPD Y8, Y8, Y8
+	VXORPD Y9, Y9, Y9
+	VXORPD Y10, Y10, Y10
+	VXORPD Y11, Y11, Y11
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	MOVQ strips-48(SP), R9
+strip:
+	VMOVUPD 0(SI)(AX*8), Y12
+	VMOVUPD 32(SI)(AX*8), Y13
+	VMOVUPD 64(SI)(AX*8), Y14
+	ADDQ DI, AX
+	VMOVUPD 0(SI)(AX*8), Y15
+	VANDPD Y15, Y15, Y15
+	VFMADD231PD 0(R12)(CX*8), Y12, Y0
+	VFMADD231PD 0(R13)(CX*8), Y12, Y4
+	VFMADD231PD 0(R14)(CX*8), Y12, Y8
+	VFMADD231PD 32(R12)(CX*8), Y13, Y1
+	VFMADD231PD 32(R13)(CX*8), Y13, Y5
+	VFMADD231PD 32(R14)(CX*8), Y13, Y9
+	VFMADD231PD 64(R12)(CX*8), Y14, Y2
+	VFMADD231PD 64(R13)(CX*8), Y14, Y6
+	VFMADD231PD 64(R14)(CX*8), Y14, Y10
+	ADDQ DI, CX
+	VFMADD231PD 0(R12)(CX*8), Y15, Y3
+	VFMADD231PD 0(R13)(CX*8), Y15, Y7
+	VFMADD231PD 0(R14)(CX*8), Y15, Y11
+	ADDQ $4, AX
+	ADDQ $4, CX
+	DECQ R9
+	JNE strip
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	VADDPD Y1, Y0, Y0
+	VADDPD Y2, Y0, Y0
+	VADDPD Y3, Y0, Y0
+	VEXTRACTF128 $1, Y0, X14
+	VADDPD X14, X0, X0
+	VUNPCKHPD X0, X0, X14
+	VADDSD X14, X0, X0
+	MOVL 8(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store0
+	VADDSD (DX)(AX*8), X0, X0
+store0:
+	VMOVSD X0, (DX)(AX*8)
+	VADDPD Y5, Y4, Y4
+	VADDPD Y6, Y4, Y4
+	VADDPD Y7, Y4, Y4
+	VEXTRACTF128 $1, Y4, X14
+	VADDPD X14, X4, X4
+	VUNPCKHPD X4, X4, X14
+	VADDSD X14, X4, X4
+	MOVL 20(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store1
+	VADDSD (DX)(AX*8), X4, X4
+store1:
+	VMOVSD X4, (DX)(AX*8)
+	VADDPD Y9, Y8, Y8
+	VADDPD Y10, Y8, Y8
+	VADDPD Y11, Y8, Y8
+	VEXTRACTF128 $1, Y8, X14
+	VADDPD X14, X8, X8
+	VUNPCKHPD X8, X8, X14
+	VADDSD X14, X8, X8
+	MOVL 32(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store2
+	VADDSD (DX)(AX*8), X8, X8
+store2:
+	VMOVSD X8, (DX)(AX*8)
+	ADDQ $36, R10
 	CMPQ R10, rowsEnd-16(SP)
 	JNE row
 	ADDQ $12, R8
@@ -8178,6 +11082,62 @@ store0:
 	VZEROUPPER
 	RET
 
+TEXT gather<>(SB), NOSPLIT, $0-33
+	MOVQ pass_outer(DI), SI
+	MOVQ pass_rows(DI), R8
+	MOVL pass_last(DI), R9
+	LEAQ (R9)(R9*2), R10
+	LEAQ (R8)(R10*4), R10
+	MOVL pass_nOuter(DI), DI
+	MOVQ a+8(FP), R13
+	MOVQ b+16(FP), R14
+	MOVQ c+24(FP), R15
+outer:
+	MOVL (SI), AX
+	MOVL 4(SI), BX
+	MOVL 8(SI), DX
+	ADDQ $12, SI
+	VBROADCASTSD (R13)(AX*8), Y0
+	LEAQ (R14)(BX*8), BX
+	LEAQ (R15)(DX*8), DX
+	LEAQ (DX)(R9*8), R12
+	MOVQ R8, R11
+	CMPQ R11, R10
+	JEQ tail
+	PCALIGN $16
+run:
+	MOVL 4(R11), AX
+	MOVL 16(R11), CX
+	VMOVSD (BX)(AX*8), X1
+	VMOVHPD (BX)(CX*8), X1, X1
+	MOVL 28(R11), AX
+	MOVL 40(R11), CX
+	VMOVSD (BX)(AX*8), X2
+	VMOVHPD (BX)(CX*8), X2, X2
+	VINSERTF128 $1, X2, Y1, Y1
+	VMULPD Y0, Y1, Y1
+	VMOVUPD Y1, (DX)
+	ADDQ $32, DX
+	ADDQ $48, R11
+	CMPQ R11, R10
+	JCS run
+tail:
+	MOVL 4(R10), AX
+	MOVL 16(R10), CX
+	VMOVSD (BX)(AX*8), X1
+	VMOVHPD (BX)(CX*8), X1, X1
+	MOVL 28(R10), AX
+	MOVL 40(R10), CX
+	VMOVSD (BX)(AX*8), X2
+	VMOVHPD (BX)(CX*8), X2, X2
+	VINSERTF128 $1, X2, Y1, Y1
+	VMULPD Y0, Y1, Y1
+	VMOVUPD Y1, (R12)
+	DECL DI
+	JNE outer
+	VZEROUPPER
+	RET
+
 DATA routines<>+8(SB)/8, $sumScale1Short1<>(SB)
 DATA routines<>+16(SB)/8, $sumScale1Short2<>(SB)
 DATA routines<>+24(SB)/8, $sumScale1Short3<>(SB)
@@ -8236,63 +11196,92 @@ DATA routines<>+440(SB)/8, $sumMultiply4Tile1x1<>(SB)
 DATA routines<>+448(SB)/8, $sumMultiply4Tile1x2<>(SB)
 DATA routines<>+456(SB)/8, $sumMultiply4Tile1x3<>(SB)
 DATA routines<>+464(SB)/8, $sumMultiply4Tile1x4<>(SB)
-DATA routines<>+472(SB)/8, $sumDot4Tile1x1<>(SB)
-DATA routines<>+480(SB)/8, $sumDot4Tile1x2<>(SB)
-DATA routines<>+488(SB)/8, $sumDot4Tile1x3<>(SB)
-DATA routines<>+496(SB)/8, $sumDot4Tile1x4<>(SB)
-DATA routines<>+504(SB)/8, $sumDot4Tile4x1<>(SB)
-DATA routines<>+512(SB)/8, $sumDot4Tile4x2<>(SB)
-DATA routines<>+520(SB)/8, $sumDot4Tile4x3<>(SB)
-DATA routines<>+528(SB)/8, $maxScale1Short1<>(SB)
-DATA routines<>+536(SB)/8, $maxScale1Short2<>(SB)
-DATA routines<>+544(SB)/8, $maxScale1Short3<>(SB)
-DATA routines<>+552(SB)/8, $maxScale1Short4<>(SB)
-DATA routines<>+560(SB)/8, $maxScale2Short1<>(SB)
-DATA routines<>+568(SB)/8, $maxScale2Short2<>(SB)
-DATA routines<>+576(SB)/8, $maxScale2Short3<>(SB)
-DATA routines<>+584(SB)/8, $maxScale2Short4<>(SB)
-DATA routines<>+592(SB)/8, $maxScale4Short1<>(SB)
-DATA routines<>+600(SB)/8, $maxScale4Short2<>(SB)
-DATA routines<>+608(SB)/8, $maxScale4Short3<>(SB)
-DATA routines<>+616(SB)/8, $maxScale4Short4<>(SB)
-DATA routines<>+624(SB)/8, $maxScale1Tile1x1<>(SB)
-DATA routines<>+632(SB)/8, $maxScale2Tile1x1<>(SB)
-DATA routines<>+640(SB)/8, $maxScale2Tile1x2<>(SB)
-DATA routines<>+648(SB)/8, $maxScale4Tile1x1<>(SB)
-DATA routines<>+656(SB)/8, $maxScale4Tile1x2<>(SB)
-DATA routines<>+664(SB)/8, $maxScale4Tile1x3<>(SB)
-DATA routines<>+672(SB)/8, $maxScale4Tile1x4<>(SB)
-DATA routines<>+680(SB)/8, $maxScale1Tile2x1<>(SB)
-DATA routines<>+688(SB)/8, $maxScale2Tile2x1<>(SB)
-DATA routines<>+696(SB)/8, $maxScale2Tile2x2<>(SB)
-DATA routines<>+704(SB)/8, $maxScale4Tile2x1<>(SB)
-DATA routines<>+712(SB)/8, $maxScale4Tile2x2<>(SB)
-DATA routines<>+720(SB)/8, $maxScale4Tile2x3<>(SB)
-DATA routines<>+728(SB)/8, $maxScale4Tile2x4<>(SB)
-DATA routines<>+736(SB)/8, $maxMultiply1Short1<>(SB)
-DATA routines<>+744(SB)/8, $maxMultiply1Short2<>(SB)
-DATA routines<>+752(SB)/8, $maxMultiply1Short3<>(SB)
-DATA routines<>+760(SB)/8, $maxMultiply1Short4<>(SB)
-DATA routines<>+768(SB)/8, $maxMultiply2Short1<>(SB)
-DATA routines<>+776(SB)/8, $maxMultiply2Short2<>(SB)
-DATA routines<>+784(SB)/8, $maxMultiply2Short3<>(SB)
-DATA routines<>+792(SB)/8, $maxMultiply2Short4<>(SB)
-DATA routines<>+800(SB)/8, $maxMultiply4Short1<>(SB)
-DATA routines<>+808(SB)/8, $maxMultiply4Short2<>(SB)
-DATA routines<>+816(SB)/8, $maxMultiply4Short3<>(SB)
-DATA routines<>+824(SB)/8, $maxMultiply4Short4<>(SB)
-DATA routines<>+832(SB)/8, $maxMultiply1Tile1x1<>(SB)
-DATA routines<>+840(SB)/8, $maxMultiply2Tile1x1<>(SB)
-DATA routines<>+848(SB)/8, $maxMultiply2Tile1x2<>(SB)
-DATA routines<>+856(SB)/8, $maxMultiply4Tile1x1<>(SB)
-DATA routines<>+864(SB)/8, $maxMultiply4Tile1x2<>(SB)
-DATA routines<>+872(SB)/8, $maxMultiply4Tile1x3<>(SB)
-DATA routines<>+880(SB)/8, $maxMultiply4Tile1x4<>(SB)
-DATA routines<>+888(SB)/8, $maxDot4Tile1x1<>(SB)
-DATA routines<>+896(SB)/8, $maxDot4Tile1x2<>(SB)
-DATA routines<>+904(SB)/8, $maxDot4Tile1x3<>(SB)
-DATA routines<>+912(SB)/8, $maxDot4Tile1x4<>(SB)
-GLOBL routines<>(SB), RODATA, $920
+DATA routines<>+472(SB)/8, $sumMultiply1Tile2x1<>(SB)
+DATA routines<>+480(SB)/8, $sumMultiply2Tile2x1<>(SB)
+DATA routines<>+488(SB)/8, $sumMultiply2Tile2x2<>(SB)
+DATA routines<>+496(SB)/8, $sumMultiply4Tile2x1<>(SB)
+DATA routines<>+504(SB)/8, $sumMultiply4Tile2x2<>(SB)
+DATA routines<>+512(SB)/8, $sumMultiply4Tile2x3<>(SB)
+DATA routines<>+520(SB)/8, $sumMultiply4Tile2x4<>(SB)
+DATA routines<>+528(SB)/8, $sumMultiply1Tile3x1<>(SB)
+DATA routines<>+536(SB)/8, $sumMultiply2Tile3x1<>(SB)
+DATA routines<>+544(SB)/8, $sumMultiply2Tile3x2<>(SB)
+DATA routines<>+552(SB)/8, $sumMultiply4Tile3x1<>(SB)
+DATA routines<>+560(SB)/8, $sumMultiply4Tile3x2<>(SB)
+DATA routines<>+568(SB)/8, $sumMultiply4Tile3x3<>(SB)
+DATA routines<>+576(SB)/8, $sumMultiply4Tile3x4<>(SB)
+DATA routines<>+584(SB)/8, $sumMultiply1Tile4x1<>(SB)
+DATA routines<>+592(SB)/8, $sumMultiply2Tile4x1<>(SB)
+DATA routines<>+600(SB)/8, $sumMultiply2Tile4x2<>(SB)
+DATA routines<>+608(SB)/8, $sumMultiply4Tile4x1<>(SB)
+DATA routines<>+616(SB)/8, $sumMultiply4Tile4x2<>(SB)
+DATA routines<>+624(SB)/8, $sumMultiply4Tile4x3<>(SB)
+DATA routines<>+632(SB)/8, $sumDot4Tile1x1<>(SB)
+DATA routines<>+640(SB)/8, $sumDot4Tile1x2<>(SB)
+DATA routines<>+648(SB)/8, $sumDot4Tile1x3<>(SB)
+DATA routines<>+656(SB)/8, $sumDot4Tile1x4<>(SB)
+DATA routines<>+664(SB)/8, $sumDot4Tile2x1<>(SB)
+DATA routines<>+672(SB)/8, $sumDot4Tile2x2<>(SB)
+DATA routines<>+680(SB)/8, $sumDot4Tile2x3<>(SB)
+DATA routines<>+688(SB)/8, $sumDot4Tile2x4<>(SB)
+DATA routines<>+696(SB)/8, $sumDot4Tile3x1<>(SB)
+DATA routines<>+704(SB)/8, $sumDot4Tile3x2<>(SB)
+DATA routines<>+712(SB)/8, $sumDot4Tile3x3<>(SB)
+DATA routines<>+720(SB)/8, $sumDot4Tile3x4<>(SB)
+DATA routines<>+728(SB)/8, $sumDot4Tile4x1<>(SB)
+DATA routines<>+736(SB)/8, $sumDot4Tile4x2<>(SB)
+DATA routines<>+744(SB)/8, $sumDot4Tile4x3<>(SB)
+DATA routines<>+752(SB)/8, $maxScale1Short1<>(SB)
+DATA routines<>+760(SB)/8, $maxScale1Short2<>(SB)
+DATA routines<>+768(SB)/8, $maxScale1Short3<>(SB)
+DATA routines<>+776(SB)/8, $maxScale1Short4<>(SB)
+DATA routines<>+784(SB)/8, $maxScale2Short1<>(SB)
+DATA routines<>+792(SB)/8, $maxScale2Short2<>(SB)
+DATA routines<>+800(SB)/8, $maxScale2Short3<>(SB)
+DATA routines<>+808(SB)/8, $maxScale2Short4<>(SB)
+DATA routines<>+816(SB)/8, $maxScale4Short1<>(SB)
+DATA routines<>+824(SB)/8, $maxScale4Short2<>(SB)
+DATA routines<>+832(SB)/8, $maxScale4Short3<>(SB)
+DATA routines<>+840(SB)/8, $maxScale4Short4<>(SB)
+DATA routines<>+848(SB)/8, $maxScale1Tile1x1<>(SB)
+DATA routines<>+856(SB)/8, $maxScale2Tile1x1<>(SB)
+DATA routines<>+864(SB)/8, $maxScale2Tile1x2<>(SB)
+DATA routines<>+872(SB)/8, $maxScale4Tile1x1<>(SB)
+DATA routines<>+880(SB)/8, $maxScale4Tile1x2<>(SB)
+DATA routines<>+888(SB)/8, $maxScale4Tile1x3<>(SB)
+DATA routines<>+896(SB)/8, $maxScale4Tile1x4<>(SB)
+DATA routines<>+904(SB)/8, $maxScale1Tile2x1<>(SB)
+DATA routines<>+912(SB)/8, $maxScale2Tile2x1<>(SB)
+DATA routines<>+920(SB)/8, $maxScale2Tile2x2<>(SB)
+DATA routines<>+928(SB)/8, $maxScale4Tile2x1<>(SB)
+DATA routines<>+936(SB)/8, $maxScale4Tile2x2<>(SB)
+DATA routines<>+944(SB)/8, $maxScale4Tile2x3<>(SB)
+DATA routines<>+952(SB)/8, $maxScale4Tile2x4<>(SB)
+DATA routines<>+960(SB)/8, $maxMultiply1Short1<>(SB)
+DATA routines<>+968(SB)/8, $maxMultiply1Short2<>(SB)
+DATA routines<>+976(SB)/8, $maxMultiply1Short3<>(SB)
+DATA routines<>+984(SB)/8, $maxMultiply1Short4<>(SB)
+DATA routines<>+992(SB)/8, $maxMultiply2Short1<>(SB)
+DATA routines<>+1000(SB)/8, $maxMultiply2Short2<>(SB)
+DATA routines<>+1008(SB)/8, $maxMultiply2Short3<>(SB)
+DATA routines<>+1016(SB)/8, $maxMultiply2Short4<>(SB)
+DATA routines<>+1024(SB)/8, $maxMultiply4Short1<>(SB)
+DATA routines<>+1032(SB)/8, $maxMultiply4Short2<>(SB)
+DATA routines<>+1040(SB)/8, $maxMultiply4Short3<>(SB)
+DATA routines<>+1048(SB)/8, $maxMultiply4Short4<>(SB)
+DATA routines<>+1056(SB)/8, $maxMultiply1Tile1x1<>(SB)
+DATA routines<>+1064(SB)/8, $maxMultiply2Tile1x1<>(SB)
+DATA routines<>+1072(SB)/8, $maxMultiply2Tile1x2<>(SB)
+DATA routines<>+1080(SB)/8, $maxMultiply4Tile1x1<>(SB)
+DATA routines<>+1088(SB)/8, $maxMultiply4Tile1x2<>(SB)
+DATA routines<>+1096(SB)/8, $maxMultiply4Tile1x3<>(SB)
+DATA routines<>+1104(SB)/8, $maxMultiply4Tile1x4<>(SB)
+DATA routines<>+1112(SB)/8, $maxDot4Tile1x1<>(SB)
+DATA routines<>+1120(SB)/8, $maxDot4Tile1x2<>(SB)
+DATA routines<>+1128(SB)/8, $maxDot4Tile1x3<>(SB)
+DATA routines<>+1136(SB)/8, $maxDot4Tile1x4<>(SB)
+DATA routines<>+1144(SB)/8, $gather<>(SB)
+GLOBL routines<>(SB), RODATA, $1152
 
 // func runPass(p *pass, a, b, c *float64, add bool)
 TEXT ·runPass(SB), NOSPLIT, $0-33

@@ -19,6 +19,32 @@ type extent struct{ at, cells int }
 // padded rounds a table's size up so that vectors do not straddle cache lines.
 func padded(cells int) int { return (cells + 3) &^ 3 }
 
+// A table of alignFrom cells starts on a cache line, since its tiles may be just a line wide.
+const alignFrom, lineCells = 256, 8
+
+// room returns the cells to set aside for t, wherever they start.
+func (t *table) room() int {
+	if t.cells < alignFrom {
+		return padded(t.cells)
+	}
+	return padded(t.cells) + lineCells/2
+}
+
+// put places t in the room that starts at the given cell.
+func (t *table) put(at int) {
+	if t.at, t.skipped = at, false; t.cells >= alignFrom && at%lineCells != 0 {
+		t.at, t.skipped = at+lineCells/2, true
+	}
+}
+
+// extent returns the room that t was put in.
+func (t *table) extent() extent {
+	if t.skipped {
+		return extent{t.at - lineCells/2, t.room()}
+	}
+	return extent{t.at, t.room()}
+}
+
 func (a *allocator) place(p *Program, keepBelow int) {
 	a.end, a.free = 0, a.free[:0]
 	a.lastUse = slab.Zeroed(a.lastUse, len(p.tables))
@@ -29,19 +55,19 @@ func (a *allocator) place(p *Program, keepBelow int) {
 		t := &p.tables[i]
 		// With lanes, constants are worth keeping: they are computed once for all cases.
 		if t.kept = t.kept || t.cells < keepBelow || t.constant && p.lanes() > 1; t.kept {
-			t.at = a.end
-			a.end += padded(t.cells)
+			t.put(a.end)
+			a.end += t.room()
 		}
 	}
 	for i := range p.steps {
 		s := &p.steps[i]
 		if c := &p.tables[s.c]; !c.kept {
-			c.at = a.take(padded(c.cells))
+			c.put(a.take(c.room()))
 		}
 		for _, operand := range [...]Table{s.a, s.b} {
 			if t := &p.tables[operand]; !t.kept && a.lastUse[operand] == int32(i) {
 				a.lastUse[operand] = -1
-				a.release(extent{t.at, padded(t.cells)})
+				a.release(t.extent())
 			}
 		}
 	}

@@ -18,26 +18,33 @@ const (
 	stepCost    = 150  // of planning and starting one more step
 )
 
-// loopCost estimates one term of a kernel's sum, over the whole width.
+// loopCost estimates one term of a kernel's sum, over the whole width. The
+// figures are fitted to the times of some 20,000 steps of public networks.
 func loopCost(form kernel.Form, width, terms, rows int) float64 {
 	vectors := float64((width + 3) / 4)
 	if width == 3 {
 		vectors = 2
 	}
-	perTerm, perCell := 0.6*vectors+0.5, 0.6*vectors+2
-	switch {
-	case form == kernel.Dot && rows >= 4:
-		perTerm, perCell = 0.7*vectors+0.4, 5
+	var perTerm, perCell float64
+	switch short := terms <= kernel.ShortSum; {
+	case form == kernel.Dot && rows > 1:
+		perTerm, perCell = 1.3*vectors+0.1, 3
 	case form == kernel.Dot:
-		perTerm, perCell = vectors+1.5, 7
-	case width == 1 && terms <= kernel.ShortSum:
-		perTerm, perCell = 1, 1.3
+		perTerm, perCell = 2.2*vectors+2, 8
+	case width == 1 && short:
+		perTerm, perCell = 0.9, 2.5
+	case form == kernel.Multiply && short:
+		perTerm, perCell = 0.9*vectors, 2*vectors+3
+	case short:
+		perTerm, perCell = 0.5*vectors+0.3, 2*vectors+3
+	case form == kernel.Multiply && rows > 1:
+		perTerm, perCell = 1.3*vectors+0.1, 1.6*vectors
 	case form == kernel.Multiply:
-		perTerm = vectors + 0.5
-	case rows > 1 && terms > kernel.ShortSum:
-		perTerm = 0.5*vectors + 0.2
-	case width == 1:
-		perTerm = 2
+		perTerm, perCell = 2.2*vectors+1.4, 2*vectors+5
+	case rows > 1:
+		perTerm, perCell = 0.6*vectors+0.6, 1.9*vectors
+	default:
+		perTerm, perCell = 1.5*vectors+1.5, 5
 	}
 	return perTerm + perCell/float64(terms)
 }
@@ -122,6 +129,9 @@ func (s *shape) blockCost(block *layout) float64 {
 		cost += s.copyCost(c, block)
 	}
 	rows := s.cells(c.set &^ a.set &^ block.set)
+	if form != kernel.Scale {
+		rows = max(rows, s.cells(c.set&^b.set&^block.set))
+	}
 	return cost + float64(s.work/width)*loopCost(form, width, s.work/results, rows)
 }
 
@@ -139,5 +149,5 @@ func (s *shape) copyCost(l, block *layout) float64 {
 	if cells > MaxCells {
 		return math.Inf(1)
 	}
-	return stepCost + cells*(0.3+loopCost(kernel.Scale, width, 1, 1)/float64(width))
+	return stepCost + cells*min(0.7+6/float64(width), 1.7)
 }

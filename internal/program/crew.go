@@ -63,8 +63,8 @@ func (c *crew) helper() {
 const spins = 1 << 13
 
 // share runs the job on all threads, and returns when it is done.
-func (c *crew) share(j job) {
-	c.job, c.parts = j, min(j.blocks, j.step.work/(sharedWork/4), 16*c.m.Threads)
+func (c *crew) share(j *job) {
+	c.job, c.parts = *j, min(j.blocks, j.step.work/(sharedWork/4), 16*c.m.Threads)
 	c.unfinished.Store(int32(c.parts))
 	c.open.Store(uint64(c.parts))
 	var waiting time.Time

@@ -112,10 +112,10 @@ func (m *Machine) runLarge(ctx context.Context, s *step) bool {
 	c := &m.state[s.c]
 	job := job{ctx: ctx, step: s, wide: !c.within(safeExponent), blocks: positions(s.blocks)}
 	if job.wide {
-		m.exponentsOf(s.c)
+		job.tables = [3]kernel.Wide{m.wide(s.a), m.wide(s.b), {Cells: m.cells(s.c), Exponents: m.exponentsOf(s.c)}}
 	}
 	if m.crew.active() && s.work >= sharedWork && job.blocks > 1 {
-		m.crew.share(job)
+		m.crew.share(&job)
 	} else {
 		m.runBlocks(&job, 0, job.blocks)
 	}
@@ -135,6 +135,7 @@ type job struct {
 	ctx    context.Context
 	step   *step
 	wide   bool
+	tables [3]kernel.Wide // if so
 	blocks int
 }
 
@@ -157,7 +158,7 @@ func (m *Machine) runBlocks(j *job, first, end int) {
 		slice.at = block.at
 		for add, more := false, true; more; add, more = true, slice.advance(s.slices) {
 			if j.wide {
-				m.runWide(s, slice.at, add)
+				s.loop.RunWide(&j.tables[0], &j.tables[1], &j.tables[2], slice.at, add)
 			} else {
 				s.loop.Run(m.mem, a+int(slice.at.A), b+int(slice.at.B), c+int(slice.at.C), add)
 			}

@@ -11,19 +11,23 @@ import (
 // contiguous run, three lists of offsets for the kernel, and the axes left over.
 
 const (
-	maxWidth  = 512     // of a run that merges axes; keeps its terms in the first cache
-	maxTerms  = 128     // entries of Loop.Sum, unless one axis has more
-	maxRows   = 64      // entries of Loop.Rows, likewise
-	maxOuter  = 256     // entries of Loop.Outer, likewise
-	blockWork = 1 << 14 // multiply-adds of one kernel call, roughly
+	maxWidth    = 512     // of a run that merges axes; keeps its terms in the first cache
+	maxTerms    = 128     // entries of Loop.Sum, unless one axis has more
+	maxRows     = 64      // entries of Loop.Rows, likewise
+	maxOuter    = 256     // entries of Loop.Outer, likewise
+	blockWork   = 1 << 14 // multiply-adds of one kernel call, roughly
+	gatherBelow = 8       // a copy with a shorter run collects its cells one by one
+	gatherRows  = 16      // and so many at a time
 )
 
 // origin is the list of offsets over no axes.
 var origin = []kernel.Offset{{}}
 
 type nest struct {
-	dims [maxAxes]dim
-	left uint64 // the axes not yet given to a loop
+	dims         [maxAxes]dim
+	width        int    // of the run
+	left         uint64 // the axes outside the run
+	summed, rows uint64 // those of them that may go into Loop.Sum, and Loop.Rows
 }
 
 // emit adds the step that computes a table laid out as c from x and y, laid out as a and b.
@@ -32,39 +36,86 @@ func (b *Builder) emit(s *shape, x, y Table, la, lb, lc *layout, op Op) Table {
 	b.p.tables[z].constant = b.p.tables[x].constant && b.p.tables[y].constant
 
 	var n nest
-	n.left = la.set | lb.set | lc.set
-	terms := s.cells(n.left &^ lc.set)
+	n.summed = (la.set | lb.set) &^ lc.set
+	terms := s.cells(n.summed)
 	work := terms * b.p.tables[z].cells
 	form, width, run := s.run(la, lb, lc)
-	if otherForm, other, otherRun := s.run(lb, la, lc); other > width ||
-		other == width && s.cells(lc.set&^lb.set) > s.cells(lc.set&^la.set) {
-		x, y, la, lb = y, x, lb, la
+	otherForm, other, otherRun := s.run(lb, la, lc)
+	swap := other > width || other == width && s.cells(lc.set&^lb.set) > s.cells(lc.set&^la.set)
+	if swap {
 		form, width, run = otherForm, other, otherRun
 	}
-	n.left &^= run
+	gathers := terms == 1 && width < gatherBelow && work >= 2*gatherRows && (la.n == 0 || lb.n == 0)
+	if gathers {
+		swap, form, width, run = la.n > 0, kernel.Scale, 1, 0
+	}
+	if swap {
+		x, y, la, lb = y, x, lb, la
+	}
+	n.width, n.left, n.summed = width, (la.set|lb.set|lc.set)&^run, n.summed&^run
 	s.strides(&n, la, lb, lc)
 
 	b.p.steps = append(slab.Doubled(b.p.steps), step{a: x, b: y, c: z, growth: int32(bits.Len(uint(terms - 1))), work: work})
 	b.p.work += float64(work)
 	st := &b.p.steps[len(b.p.steps)-1]
-	st.loop.Form, st.loop.Max, st.loop.Width = form, op == Max, int32(width)
+	st.loop.Form, st.loop.Max = form, op == Max
 
-	summed, rows := n.left&^lc.set, uint64(0)
-	if form == kernel.Dot || form == kernel.Scale && terms > kernel.ShortSum {
-		rows = n.left & lc.set &^ la.set
+	var inner uint64
+	for i := 0; gathers && i < int(lc.n) && s.cells(inner) < gatherRows; i++ {
+		inner |= 1 << lc.axes[i]
 	}
-	inner := n.left
+	// In a large step even a short sum gains from rows, which keep more of memory's streams busy.
+	large := work > 8*blockWork
+	if n.rows = inner; form == kernel.Dot || terms > kernel.ShortSum || terms > 1 && large {
+		n.rows = n.left & lc.set &^ la.set
+	}
+	if large {
+		n.splitLongAxes(&st.loop, s.n)
+	}
 	if work > 64*width {
-		inner = n.choose(summed, rows, width, work, [3]int{la.cells, lb.cells, lc.cells})
+		inner = n.choose(inner, s.cells(inner), work, [3]int{la.cells, lb.cells, lc.cells})
+	} else {
+		inner = n.left
 	}
-	st.loop.Sum = b.list(&n, inner&summed)
-	st.loop.Rows = b.list(&n, inner&rows)
-	st.loop.Outer = b.list(&n, inner&^summed&^rows)
+	st.loop.Width = int32(n.width)
+	st.loop.Sum = b.list(&n, inner&n.summed, byResult)
+	st.loop.Rows = b.list(&n, inner&n.rows, byResult)
+	st.loop.Outer = b.list(&n, inner&^n.summed&^n.rows, byOperands)
 	st.loop.Prepare()
 	if st.single = inner == n.left; !st.single {
-		st.blocks, st.slices = b.dimensions(&n, n.left&^inner&^summed), b.dimensions(&n, summed&^inner)
+		st.blocks, st.slices = b.dimensions(&n, n.left&^inner&^n.summed), b.dimensions(&n, n.summed&^inner)
 	}
 	return z
+}
+
+// splitLongAxes treats a variable of many states as two axes, so that a
+// call's cells fit in the cache and threads have blocks to share.
+func (n *nest) splitLongAxes(l *kernel.Loop, used int) {
+	split := func(d *dim, most int32, summed, row bool) {
+		part := most
+		for d.size > most && d.size%part != 0 {
+			part--
+		}
+		if d.size <= most || part < most/8 || used == maxAxes {
+			return
+		}
+		n.dims[used] = dim{d.size / part, kernel.Offset{A: part * d.stride.A, B: part * d.stride.B, C: part * d.stride.C}}
+		if n.left |= 1 << used; summed {
+			n.summed |= 1 << used
+		} else if row {
+			n.rows |= 1 << used
+		}
+		d.size = part
+		used++
+	}
+	for set := n.left; set != 0; set &= set - 1 {
+		axis := bits.TrailingZeros64(set)
+		split(&n.dims[axis], maxTerms, n.summed>>axis&1 != 0, n.rows>>axis&1 != 0)
+	}
+	run := dim{size: int32(n.width), stride: kernel.Offset{A: 1}}
+	run.stride.B, run.stride.C = l.Steps()
+	split(&run, 4*maxWidth, l.Form == kernel.Dot, false)
+	n.width = int(run.size)
 }
 
 // run finds the longest stretch that is contiguous in a, and in b and c either
@@ -117,10 +168,10 @@ func (s *shape) strides(n *nest, a, b, c *layout) {
 	}
 }
 
-// choose picks the axes that the kernel covers. Some terms and rows come first,
+// choose adds to the gathered axes the others that the kernel covers. Some terms and rows come first,
 // since they save loads and stores. Then come the axes with the shortest strides
 // in the large tables, so that a call uses whole cache lines of each.
-func (n *nest) choose(summed, rows uint64, width, work int, cells [3]int) (inner uint64) {
+func (n *nest) choose(inner uint64, gathered, work int, cells [3]int) uint64 {
 	var order [maxAxes]uint8
 	var key [maxAxes]int32
 	large, count := max(cells[0], cells[1], cells[2])/16, 0
@@ -141,6 +192,7 @@ func (n *nest) choose(summed, rows uint64, width, work int, cells [3]int) (inner
 		count++
 	}
 
+	width, summed, rows := n.width*gathered, n.summed, n.rows
 	covered := width
 	entries := [3]int{1, 1, 1}
 	// A list costs time to build, so a small step gets a short one.
@@ -161,13 +213,16 @@ func (n *nest) choose(summed, rows uint64, width, work int, cells [3]int) (inner
 	return inner
 }
 
-// next removes from the set, and returns, the axis that is fastest in c, or else in a.
-func (n *nest) next(set *uint64) dim {
-	best, bestKey := 0, int64(1)<<62
-	for rest := *set; rest != 0; rest &= rest - 1 {
-		axis := bits.TrailingZeros64(rest)
-		if d := n.dims[axis].stride; int64(d.C)<<31+int64(d.A) < bestKey {
-			best, bestKey = axis, int64(d.C)<<31+int64(d.A)
+// byResult and byOperands rank axes for a loop, the fastest lowest. The second starts with those that leave b in the cache.
+func byResult(d kernel.Offset) int64   { return int64(d.C)<<31 + int64(d.A) }
+func byOperands(d kernel.Offset) int64 { return int64(d.B)<<31 + int64(d.A) }
+
+// next removes from the set, and returns, the axis that ranks lowest.
+func (n *nest) next(set *uint64, rank func(kernel.Offset) int64) dim {
+	best := bits.TrailingZeros64(*set)
+	for rest := *set & (*set - 1); rest != 0; rest &= rest - 1 {
+		if axis := bits.TrailingZeros64(rest); rank(n.dims[axis].stride) < rank(n.dims[best].stride) {
+			best = axis
 		}
 	}
 	*set &^= 1 << best
@@ -175,7 +230,7 @@ func (n *nest) next(set *uint64) dim {
 }
 
 // list returns the offsets of every position of the axes.
-func (b *Builder) list(n *nest, axes uint64) []kernel.Offset {
+func (b *Builder) list(n *nest, axes uint64, rank func(kernel.Offset) int64) []kernel.Offset {
 	if axes == 0 {
 		return origin
 	}
@@ -186,7 +241,7 @@ func (b *Builder) list(n *nest, axes uint64) []kernel.Offset {
 	list := b.offsets.Take(total)
 	list[0] = kernel.Offset{}
 	for done := 1; axes != 0; {
-		d := n.next(&axes)
+		d := n.next(&axes, rank)
 		from, to := list[:done*int(d.size-1)], list[done:]
 		for i := range from {
 			o := from[i]
@@ -201,7 +256,7 @@ func (b *Builder) list(n *nest, axes uint64) []kernel.Offset {
 func (b *Builder) dimensions(n *nest, axes uint64) []dim {
 	dims := b.dims.Take(bits.OnesCount64(axes))
 	for i := range dims {
-		dims[i] = n.next(&axes)
+		dims[i] = n.next(&axes, byOperands)
 	}
 	return dims
 }

@@ -32,6 +32,7 @@ type table struct {
 	open     bool // a leaf whose layout its first reader may choose
 	constant bool // it depends on no input
 	kept     bool // its cells are never reused, so it outlives the run
+	skipped  bool // it starts half a cache line into its room
 }
 
 // A step computes table c from tables a and b.

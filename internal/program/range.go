@@ -67,22 +67,29 @@ func (m *Machine) exponentsOf(t Table) []int64 {
 	return m.exponents[m.state[t].at:][:m.p.tables[t].cells]
 }
 
+// wide describes t's cells, whichever way they are stored. The bounds of a table with one scale keep them from being subnormal.
+func (m *Machine) wide(t Table) kernel.Wide {
+	if m.state[t].wide() {
+		return kernel.Wide{Cells: m.cells(t), Exponents: m.exponentsOf(t)}
+	}
+	return kernel.Wide{Cells: m.cells(t), Scale: m.state[t].scale}
+}
+
 // narrow takes a table that has an exponent for each cell, and gives it one scale if that is enough.
 func (m *Machine) narrow(t Table) {
 	st, cells, exponents := &m.state[t], m.cells(t), m.exponentsOf(t)
-	low, high, found := int64(0), int64(0), false
+	low, high := int64(1<<61), int64(-1<<61)
 	for i, e := range exponents {
 		if cells[i] == 0 {
 			continue
 		}
-		if !found {
-			low, high, found = e, e, true
+		if low, high = min(low, e), max(high, e); high-low > 2*safeExponent-100 {
+			st.scale, st.Bounds = 0, Bounds{-wideExponent, wideExponent}
+			return
 		}
-		low, high = min(low, e), max(high, e)
 	}
-	if high-low > 2*safeExponent-100 {
-		st.scale, st.Bounds = 0, Bounds{-wideExponent, wideExponent}
-		return
+	if low > high {
+		low, high = 0, 0
 	}
 	st.scale = low + (high-low)/2
 	st.Bounds = Bounds{int32(low - 1 - st.scale), int32(high - st.scale)}

@@ -13,8 +13,8 @@ type shape struct {
 	n        int
 	variable [maxAxes]int32
 	size     [maxAxes]int32
-	due      [maxAxes]int32
-	lanes    uint64 // the set of the axis that runs over cases, if there is one
+	due      [maxAxes]int64 // never equal, so that all tables break ties alike
+	lanes    uint64         // the set of the axis that runs over cases, if there is one
 	work     int
 	a, b, c  layout
 	best     layout
@@ -73,7 +73,7 @@ func (b *Builder) describeOperand(s *shape, l *layout, t *table) {
 	l.n, l.cells, l.free = uint8(len(t.axes)), t.cells, t.open
 	for i, v := range t.axes {
 		if b.slot[v] == 0 {
-			s.variable[s.n], s.size[s.n], s.due[s.n] = int32(v), int32(b.p.sizes[v]), b.due[v]
+			s.variable[s.n], s.size[s.n], s.due[s.n] = int32(v), int32(b.p.sizes[v]), int64(b.due[v])<<32|int64(v)
 			s.work *= b.p.sizes[v]
 			s.n++
 			b.slot[v] = uint8(s.n)

@@ -23,7 +23,7 @@ var (
 	formNames     = []string{"Scale", "Multiply", "Dot"}
 	semiringNames = []string{"sum", "max"}
 	// tileRows lists the tile heights that pay, by semiring and form.
-	tileRows = [2][3][]int{{{1, 2, 3, 4}, {1}, {1, 4}}, {{1, 2}, {1}, {1}}}
+	tileRows = [2][3][]int{{{1, 2, 3, 4}, {1, 2, 3, 4}, {1, 2, 3, 4}}, {{1, 2}, {1}, {1}}}
 	// tileColumns lists tile widths as lanes per vector and vectors, as Loop.shape indexes them.
 	tileColumns = [7][2]int{{1, 1}, {2, 1}, {2, 2}, {4, 1}, {4, 2}, {4, 3}, {4, 4}}
 )
@@ -49,6 +49,7 @@ func main() {
 			}
 		}
 	}
+	gather := file.gather()
 	file.dispatcher()
 
 	tables, err := format.Source(fmt.Appendf(nil, `%spackage kernel
@@ -58,7 +59,9 @@ var shortRoutines = [2][2][3][4]uint8%s
 
 // tileRoutines is indexed by semiring, form, rows less one, and width. Zero means none.
 var tileRoutines = [2][3][4][7]uint8%s
-`, header, literal(short), literal(tile)))
+
+const gatherRoutine = %d
+`, header, literal(short), literal(tile), gather))
 	if err == nil {
 		err = os.WriteFile("routines_amd64.go", tables, 0o600)
 	}
