@@ -49,6 +49,11 @@ provide_dask() {
 	provide peers python=3.11 distributed pyarrow-core libparquet
 }
 
+provide_hmmlearn() {
+	provide hmmlearn hmmlearn=0.3
+	export JUNCTURE_HMMLEARN=$tools/hmmlearn/bin/python
+}
+
 provide_r() {
 	provide r r-bnlearn
 	export JUNCTURE_RSCRIPT=$tools/r/bin/Rscript

@@ -1,10 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
+	"math"
+	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,9 +25,14 @@ const sequenceSteps = 1_000_000
 func (b *bench) sequences(ctx context.Context) (*table, error) {
 	t := &table{
 		note: "Nanoseconds a step on one thread, for a million steps of a hidden Markov model with 8 symbols. Every belief is reported.\n" +
+			"hmmlearn's filtering is `score`, which reports no belief.\n" +
 			"`filter` is the whole process, from CSV to CSV. Its peak memory is in MiB, for a tenth of the steps and for all.",
 		subject: "States",
-		columns: []column{{"Filtering", measure}, {"Smoothing", measure}, {"Path", measure}, {"`filter`", measure}, {"Peak, a tenth", measure}, {"Peak", measure}},
+		columns: []column{
+			{"Filtering", measure}, {"Smoothing", measure}, {"Path", measure},
+			{"hmmlearn: filtering", measure}, {"smoothing", measure}, {"path", measure},
+			{"`filter`", measure}, {"Peak, a tenth", measure}, {"Peak", measure},
+		},
 	}
 	for _, states := range []int{2, 8, 32} {
 		m, err := temporal.Compile(hiddenMarkov(states, 8), temporal.Options{Threads: 1})
@@ -41,11 +51,15 @@ func (b *bench) sequences(ctx context.Context) (*table, error) {
 		if err != nil {
 			return nil, err
 		}
+		peer, err := b.timeHmmlearn(ctx, m, symbols)
+		if err != nil {
+			return nil, err
+		}
 		command, err := b.timeFilter(ctx, m.Network(), symbols)
 		if err != nil {
 			return nil, err
 		}
-		t.add(strconv.Itoa(states), append(library, command...)...)
+		t.add(strconv.Itoa(states), slices.Concat(library, peer, command)...)
 	}
 	return t, nil
 }
@@ -110,6 +124,30 @@ func (b *bench) timeSequence(ctx context.Context, m *temporal.Model, symbols []i
 		nanos = append(nanos, times[0]*1e6/sequenceSteps)
 	}
 	return nanos, nil
+}
+
+// timeHmmlearn is [bench.timeSequence] for the peer. It fails unless they agree on the probability of the symbols.
+func (b *bench) timeHmmlearn(ctx context.Context, m *temporal.Model, symbols []int32) ([]float64, error) {
+	v, path := m.Network().Variables, filepath.Join(b.scratch, "sequence.json")
+	var peer struct {
+		Nanos       []float64 `json:"ns"`
+		LogEvidence float64   `json:"log_evidence"`
+	}
+	s, err := m.NewSmoother()
+	if err != nil {
+		return nil, err
+	}
+	err = cmp.Or(
+		s.Smooth(ctx, &temporal.Sequence{Steps: len(symbols), Columns: [][]int32{nil, nil, symbols}}, func(int, []float64) error { return nil }),
+		atomicfile.Write(path, func(w io.Writer) error {
+			return json.NewEncoder(w).Encode(map[string]any{"tables": [][]float64{v[0].Table, v[1].Table, v[2].Table}, "symbols": symbols})
+		}),
+		execute(ctx, &peer, cmp.Or(os.Getenv("JUNCTURE_HMMLEARN"), b.python), filepath.Join("bench", "peers", "sequences_hmmlearn.py"), path),
+	)
+	if err == nil && !(math.Abs(s.LogEvidence()/peer.LogEvidence-1) < 1e-9) {
+		err = fmt.Errorf("the log evidence is %v, and the peer's is %v", s.LogEvidence(), peer.LogEvidence)
+	}
+	return peer.Nanos, err
 }
 
 // timeFilter returns the command's nanoseconds a step, and its peak memory for a tenth of the steps and for all.

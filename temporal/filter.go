@@ -16,6 +16,7 @@ type Filter struct {
 	report
 	now, spare, ahead position
 	nothing           []int32
+	small             *matrices // nil unless the model is
 }
 
 // A position is all that the next step needs to know of a sequence.
@@ -31,7 +32,7 @@ func (m *Model) NewFilter(targets ...int) (*Filter, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Filter{report: r, nothing: m.NoFindings()}
+	f := &Filter{report: r, nothing: m.NoFindings(), small: m.newMatrices(r.targets)}
 	f.now.states, f.spare.states, f.ahead.states = m.NoFindings(), m.NoFindings(), m.NoFindings()
 	return f, nil
 }
@@ -89,7 +90,9 @@ func (f *Filter) advance(ctx context.Context, from, to *position, findings []int
 	if marginals != nil && len(marginals) != f.width {
 		return fmt.Errorf("the marginals need room for %d numbers, and have %d", f.width, len(marginals))
 	}
-	to.steps = from.steps + 1
+	if to.steps = from.steps + 1; f.small != nil && f.small.advance(ctx, from, to, findings, marginals) {
+		return ctx.Err()
+	}
 	if err := f.join(to.states, findings, from.states, to.steps); err != nil {
 		return err
 	}

@@ -198,3 +198,35 @@ func TestAFilterSurvivesARefusedStep(t *testing.T) {
 	check(t, f.Step(t.Context(), findings, nil))
 	near(t, "steps and log evidence", []float64{float64(f.Steps()), f.LogEvidence()}, []float64{1, math.Log(0.5)}, 1e-15)
 }
+
+// A target that is not carried keeps a small model off the matrices. In the second model the first state
+// falls out of a float's range on the way forward, so that the engine takes over in the middle.
+func TestMatricesAgreeWithTheEngine(t *testing.T) {
+	rng := testnet.Rand(6)
+	oneWay := hiddenMarkov(rng, 2, 2)
+	copy(oneWay.Variables[1].Table, []float64{0.5, 0.5, 0, 1})
+	for _, n := range []*model.Network{hiddenMarkov(rng, 5, 3), oneWay, factorial(3)} {
+		m := compile(n)
+		q := draw(rng, m, 2500, slices.Repeat([]float64{0, 0, 1}, len(n.Temporal))...)
+		var beliefs, paths [2][]float64
+		for i, targets := range [][]int{m.Carried(), append(m.Carried(), 2)} {
+			width := must(m.NewFilter()).Width()
+			f, s, d := must(m.NewFilter(targets...)), must(m.NewSmoother(targets...)), must(m.NewDecoder(targets...))
+			filtered := make([]float64, f.Width())
+			check(t, s.Smooth(t.Context(), q, func(step int, smoothed []float64) error {
+				err := f.Step(t.Context(), findingsAt(m, q, step-1), filtered)
+				beliefs[i] = append(append(beliefs[i], smoothed[:width]...), filtered[:width]...)
+				return err
+			}))
+			check(t, d.Decode(t.Context(), q, func(_ int, states []int32) error {
+				paths[i] = append(paths[i], float64(states[0]))
+				return nil
+			}))
+			beliefs[i] = append(beliefs[i], f.LogEvidence(), s.LogEvidence(), d.LogProbability())
+		}
+		near(t, "beliefs", beliefs[0], beliefs[1], 1e-10)
+		if len(n.Temporal) == 1 && len(n.Variables[1].States) == 2 { // elsewhere paths may tie
+			near(t, "paths", paths[0], paths[1], 0)
+		}
+	}
+}

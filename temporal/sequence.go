@@ -41,15 +41,23 @@ func (q *Sequence) fault(t int, err error) error {
 	return &model.SourceError{File: q.File, Line: q.Lines[t], Err: err}
 }
 
-// check fails unless the steps could be taken, if not whether they are possible. It returns the cells of their largest belief.
-func (m *Model) check(q *Sequence) (cells float64, err error) {
+func (m *Model) checkShape(q *Sequence) error {
 	if len(q.Columns) != len(m.cards) || q.Steps < 0 || q.Lines != nil && len(q.Lines) != q.Steps {
-		return 0, fmt.Errorf("a sequence needs a column, if only a nil one, for each of the %d variables, and a line for each step or none", len(m.cards))
+		return fmt.Errorf("a sequence needs a column, if only a nil one, for each of the %d variables, and a line for each step or none", len(m.cards))
 	}
 	for v, column := range q.Columns {
 		if column != nil && len(column) != q.Steps {
-			return 0, fmt.Errorf("the sequence has %d steps, and a column of another length for %q", q.Steps, m.network.Variables[v].Name)
+			return fmt.Errorf("the sequence has %d steps, and a column of another length for %q", q.Steps, m.network.Variables[v].Name)
 		}
+	}
+	return nil
+}
+
+// check fails unless the steps could be taken, if not whether they are possible. It returns the cells of their largest belief.
+func (m *Model) check(q *Sequence) (cells float64, err error) {
+
+	if err := m.checkShape(q); err != nil {
+		return 0, err
 	}
 	findings, states, before := m.NoFindings(), m.NoFindings(), m.NoFindings()
 	for t := range q.Steps {

@@ -2,6 +2,7 @@ package temporal
 
 import (
 	"context"
+	"errors"
 
 	"github.com/juncture/juncture/internal/engine"
 	"github.com/juncture/juncture/internal/program"
@@ -19,19 +20,28 @@ type Smoother struct {
 
 // NewSmoother returns a smoother that reports the targets, or else the carried variables.
 func (m *Model) NewSmoother(targets ...int) (*Smoother, error) {
-	r, err := m.newReport(engine.Smoothing, targets)
+	s, err := m.newSweep(engine.Smoothing, targets)
 	if err != nil {
 		return nil, err
 	}
-	return &Smoother{sweep: sweep{report: r}, marginals: make([]float64, r.width)}, nil
+	return &Smoother{sweep: s, marginals: make([]float64, s.width)}, nil
 }
 
 // Smooth passes the targets' distributions at each step to emit: in order, end to end, and in memory that it reuses.
 // It stops at emit's first error. An [*ImpossibleError] comes before anything is emitted.
 func (s *Smoother) Smooth(ctx context.Context, q *Sequence, emit func(step int, marginals []float64) error) error {
-	s.total = 0
+	done := 0
+	if s.total = 0; s.small != nil {
+		err := s.small.smooth(ctx, q, s.marginals, func(step int) error {
+			s.total, done = s.small.total, step
+			return emit(step, s.marginals)
+		})
+		if !errors.Is(err, errDeclined) {
+			return err
+		}
+	}
 	return s.whole(ctx, q, func(t int, step engine.Step, later program.Saved) (err error) {
-		if s.belief, err = s.stepper.Forward(ctx, step, s.belief, later, s.belief, s.marginals); err != nil {
+		if s.belief, err = s.stepper.Forward(ctx, step, s.belief, later, s.belief, s.marginals); err != nil || t < done {
 			return err
 		}
 		s.noteTotal(step)
@@ -57,16 +67,24 @@ type Decoder struct {
 
 // NewDecoder returns a decoder that reports the targets, or else the carried variables.
 func (m *Model) NewDecoder(targets ...int) (*Decoder, error) {
-	r, err := m.newReport(engine.Decoding, targets)
+	s, err := m.newSweep(engine.Decoding, targets)
 	if err != nil {
 		return nil, err
 	}
-	return &Decoder{sweep{report: r}, m.NoFindings(), make([]int32, len(r.targets))}, nil
+	return &Decoder{s, m.NoFindings(), make([]int32, len(s.targets))}, nil
 }
 
 // Decode passes the targets' states at each step to emit, as [Smoother.Smooth] does their distributions.
 func (d *Decoder) Decode(ctx context.Context, q *Sequence, emit func(step int, states []int32) error) error {
-	d.total = 0
+	if d.total = 0; d.small != nil {
+		err := d.small.decode(ctx, q, d.reported, func(step int) error {
+			d.total = d.small.total
+			return emit(step, d.reported)
+		})
+		if !errors.Is(err, errDeclined) {
+			return err
+		}
+	}
 	return d.whole(ctx, q, func(t int, step engine.Step, later program.Saved) error {
 		if err := d.stepper.Trace(ctx, step, later, d.path); err != nil {
 			return err

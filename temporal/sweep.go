@@ -26,7 +26,18 @@ type sweep struct {
 	kept    [][]float64 // by depth: a stack of beliefs, each followed by its length
 	scratch program.Saved
 	states  []int32
-	total   float64 // the logarithm of what the first step found
+	total   float64  // the logarithm of what the first step found
+	small   *trellis // nil unless the model is
+}
+
+func (m *Model) newSweep(task engine.Task, targets []int) (s sweep, err error) {
+	if s.report, err = m.newReport(task, targets); err != nil {
+		return s, err
+	}
+	if x := m.newMatrices(s.targets); x != nil {
+		s.small = &trellis{matrices: x, findings: m.NoFindings()}
+	}
+	return s, nil
 }
 
 // plentiful is the memory within which every belief is kept, so that none is computed twice.

@@ -71,6 +71,33 @@ func (s Saved) Total() (total Number) {
 	return scaled(sum, int64(s[0]))
 }
 
+// Plain returns the cells, and the power of two that scales them, if its bounds show all that are
+// positive to lie within 2^±exponent. Otherwise the cells are nil.
+func (s Saved) Plain(exponent int) (cells []float64, scale int) {
+	if len(s) == 0 || s[1] < float64(-exponent) || s[2] > float64(exponent) {
+		return nil, 0
+	}
+	return s[SavedHeader:], int(s[0])
+}
+
+// SetPlain says that the cells have been written as [Saved.Plain] returns them.
+func (s Saved) SetPlain(scale, exponent int) {
+	s[0], s[1], s[2] = float64(scale), float64(-exponent), float64(exponent)
+}
+
+// Floats writes the scaled cells to out. It fails unless they fill it, and all that are positive are at least 2^-exponent.
+func (s Saved) Floats(out []float64, exponent int) bool {
+	if len(s) != SavedHeader+len(out) || s[2] == wideExponent {
+		return false
+	}
+	for i, x := range s[SavedHeader:] {
+		if out[i] = scaled(x, int64(s[0])).Float(); x > 0 && out[i] < power(int64(-exponent)) {
+			return false
+		}
+	}
+	return true
+}
+
 // Bank declares room for several values of a leaf, end to end. Fill it with [Machine.Write].
 func (b *Builder) Bank(cells int) Table {
 	b.p.tables = append(b.p.tables, table{cells: cells, kept: true})
