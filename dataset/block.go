@@ -16,10 +16,11 @@ type Block struct {
 	Lines   []int // where each row starts in its file, from 1
 	Columns []Column
 
-	text         []byte // the rows that were cut, end to end
+	text         []byte // the rows that were cut, each with a separator after it
 	ends         []int
 	size         int // about how many bytes the rows take
 	dictionaries []dictionary
+	grid         grid
 }
 
 // A Column holds cells as indices into the list of their different values.
@@ -48,7 +49,7 @@ func (c *Column) Cell(row int) string {
 
 // Text returns a row of a text file as it was cut, until the block is decoded.
 // With it, JSON lines can be read that are not flat.
-func (b *Block) Text(row int) []byte { return b.text[b.ends[row]:b.ends[row+1]] }
+func (b *Block) Text(row int) []byte { return b.text[b.ends[row] : b.ends[row+1]-1] }
 
 func (b *Block) reset() {
 	b.Lines, b.Columns, b.text, b.ends, b.size = b.Lines[:0], b.Columns[:0], b.text[:0], append(b.ends[:0], 0), 0
@@ -56,8 +57,8 @@ func (b *Block) reset() {
 }
 
 // add appends a row that is still text.
-func (b *Block) add(text []byte, line, columns int) {
-	b.text = append(b.text, text...)
+func (b *Block) add(text []byte, line, columns int, separator byte) {
+	b.text = append(append(b.text, text...), separator)
 	b.ends = append(b.ends, len(b.text))
 	b.Lines = append(b.Lines, line)
 	b.size += max(len(text), columns)

@@ -92,16 +92,16 @@ func (d *delimited) next(b *Block) (int, error) {
 		}
 	}
 	if d.suspect != nil && (d.waiting == 0 || d.suspectLine <= d.waitingLine) {
-		b.add(d.suspect, d.suspectLine, len(d.Names))
+		b.add(d.suspect, d.suspectLine, len(d.Names), d.separator)
 		d.suspect, d.suspectLine, d.waitingLine = nil, 0, max(d.waitingLine, d.suspectLine+1)
 		return 0, nil
 	}
 	if d.waiting > 0 && d.empty.Keep(d.waitingLine) {
-		b.add(nil, d.waitingLine, len(d.Names))
+		b.add(nil, d.waitingLine, len(d.Names), d.separator)
 		d.waiting, d.waitingLine = d.waiting-1, d.waitingLine+1
 		return 0, nil
 	}
-	b.add(d.held, d.heldLine, len(d.Names))
+	b.add(d.held, d.heldLine, len(d.Names), d.separator)
 	d.held = nil
 	return 0, nil
 }
@@ -149,7 +149,11 @@ func (d *delimited) record(wait bool) ([]byte, int, error) {
 func (d *delimited) decode(b *Block) (int, error) {
 	columns := len(d.Names)
 	b.widen(columns, 0)
-	b.reserve()
+	if b.reserve(); b.grid.decode(b, d.dialect) {
+		return 0, nil
+	}
+	b.dictionaries = b.dictionaries[:0]
+	b.widen(columns, 0)
 	cells := make([][]byte, 0, max(columns, d.mostFields))
 	for row, line := range b.Lines {
 		record := b.Text(row)

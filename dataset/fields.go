@@ -2,9 +2,7 @@ package dataset
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
-	"math/bits"
 )
 
 var (
@@ -36,27 +34,10 @@ func (d dialect) split(cells [][]byte, record []byte) ([][]byte, error) {
 	return cells, nil
 }
 
-// splitPlain looks for separators eight bytes at a time.
 func (d dialect) splitPlain(cells [][]byte, record []byte) [][]byte {
-	const ones, low = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
-	const gather = 0x0102040810204080 // moves the low bit of each byte into the top byte
-	separators := ones * uint64(d.separator)
-	start, at := 0, 0
-	for at+8 <= len(record) {
-		// A mask of 64 bytes makes the loop over its bits long enough to predict.
-		base, mask := at, uint64(0)
-		for ; at+8 <= len(record) && at < base+64; at += 8 {
-			x := binary.LittleEndian.Uint64(record[at:]) ^ separators
-			zeros := ^(x&low + low | x | low)
-			mask |= zeros >> 7 * gather >> 56 << ((at - base) & 63)
-		}
-		for ; mask != 0; mask &= mask - 1 {
-			end := base + bits.TrailingZeros64(mask)
-			cells, start = append(cells, record[start:end]), end+1
-		}
-	}
-	for ; at < len(record); at++ {
-		if record[at] == d.separator {
+	start := 0
+	for at, c := range record {
+		if c == d.separator {
 			cells, start = append(cells, record[start:at]), at+1
 		}
 	}

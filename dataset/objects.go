@@ -50,7 +50,7 @@ func (o *objects) next(b *Block) (int, error) {
 			return o.lines.Number() + 1, err
 		}
 		if !lines.Blank(line) {
-			b.add(line, o.lines.Number(), o.sampled)
+			b.add(line, o.lines.Number(), o.sampled, '\n')
 			return 0, nil
 		}
 	}

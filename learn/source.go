@@ -43,6 +43,9 @@ func (s source) gaps(c int) int {
 	if s.census != nil {
 		return s.census.Columns[c].Missing
 	}
+	if s.Gaps != nil && len(s.Gaps) == 0 {
+		return 0
+	}
 	return gapsIn(s.Columns[c].Codes)
 }
 
