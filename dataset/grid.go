@@ -3,6 +3,7 @@ package dataset
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"unicode/utf8"
 )
@@ -71,12 +72,11 @@ func (g *grid) decode(b *Block, d dialect) bool {
 }
 
 func (g *grid) slot(low, high uint64) *sighting {
-	return &g.seen[(low+high*0x9e3779b97f4a7c15)*multiplier>>(64-seenBits)]
+	return &g.seen[(low+bits.RotateLeft64(high, 5))*multiplier>>(64-seenBits)]
 }
 
-// recall codes every so many cells from one on, up to the first that is long or new, and returns their number.
-// It calls nothing, so that all it needs stays in registers.
-func (g *grid) recall(codes []int32, text []byte, cell, stride int) int {
+// recallGo codes every so many cells from one on, up to the first that is long or new, and returns their number.
+func (g *grid) recallGo(codes []int32, text []byte, cell, stride int) int {
 	starts, column := g.starts, uint64(g.column)<<32
 	for row := range codes {
 		start := uint(starts[cell])

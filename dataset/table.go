@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/juncture/juncture/internal/memlimit"
+	"github.com/juncture/juncture/internal/slab"
 	"github.com/juncture/juncture/model"
 )
 
@@ -55,6 +56,7 @@ type gatherer struct {
 	withNA       map[int]bool // the columns
 	dictionaries []dictionary
 	pieces       [][]piece // each column's codes, by block, so that they are copied only once
+	room         []uint8   // for more of them
 	bytes        int64
 }
 
@@ -65,12 +67,20 @@ type piece struct {
 	wide   []int32
 }
 
-func newPiece(codes, recode []int32, values int) piece {
-	if values < 256 {
-		narrow := make([]uint8, len(codes))
-		for row, code := range codes {
-			narrow[row] = uint8(recode[code] + 1)
+func (g *gatherer) newPiece(codes, recode []int32, values int) piece {
+	if values < 256 && len(recode) <= 256 {
+		if len(g.room) < len(codes) {
+			g.room = slab.Large[uint8](max(len(codes), min(len(g.table.Lines)*len(g.pieces)*4, 4<<20)))
 		}
+		var table [256]uint8
+		for code, own := range recode {
+			table[code] = uint8(own + 1)
+		}
+		narrow := g.room[:len(codes)]
+		for row, code := range codes {
+			narrow[row] = table[uint8(code)]
+		}
+		g.room = g.room[len(codes):]
 		return piece{narrow: narrow}
 	}
 	wide := make([]int32, len(codes))
@@ -80,8 +90,7 @@ func newPiece(codes, recode []int32, values int) piece {
 	return piece{wide: wide}
 }
 
-func join(pieces []piece, rows int) []int32 {
-	codes := make([]int32, rows)
+func join(codes []int32, pieces []piece) []int32 {
 	rest := codes
 	for _, p := range pieces {
 		own := rest[:len(p.narrow)]
@@ -148,7 +157,7 @@ func (g *gatherer) add(b *Block) {
 				recode = append(recode, d.code([]byte(value)))
 			}
 		}
-		g.pieces[c] = append(g.pieces[c], newPiece(column.Codes, recode, len(d.ends)-1))
+		g.pieces[c] = append(g.pieces[c], g.newPiece(column.Codes, recode, len(d.ends)-1))
 		g.bytes += int64(2*len(d.text) + bytesPerValue*len(d.ends) + 4*len(column.Codes))
 	}
 	g.table.Lines = append(g.table.Lines, b.Lines...)
@@ -157,9 +166,11 @@ func (g *gatherer) add(b *Block) {
 
 func (g *gatherer) finish(names []string, decimal byte) *Table {
 	g.widen(len(names))
+	rows := len(g.table.Lines)
+	codes := slab.Large[int32](rows * len(g.dictionaries))
 	for c := range g.dictionaries {
 		column := g.dictionaries[c].column(decimal)
-		column.Codes, g.pieces[c] = join(g.pieces[c], len(g.table.Lines)), nil
+		column.Codes, g.pieces[c] = join(codes[c*rows:][:rows:rows], g.pieces[c]), nil
 		g.table.Columns = append(g.table.Columns, column)
 	}
 	g.table.Names = names

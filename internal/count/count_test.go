@@ -104,7 +104,8 @@ func TestAddRowsMatchesItsTwin(t *testing.T) {
 		rows[row] = int32(row)
 		for position := range uint(stripSize) {
 			if rng.UintN(stripSize-1) < position { // from never to always
-				strips[2*row].set(position)
+				s := spotOf(int(position))
+				strips[2*row][s.place] |= s.mask
 			}
 		}
 	}

@@ -176,10 +176,7 @@ func (c *Counter) sumByKey(size int) {
 	// Two sums for each key, so that a common key does not wait for its own last addition.
 	sums := slices.Grow(c.totals[:0], 2*size)[:2*size]
 	clear(sums)
-	weights := c.table.weights[:len(c.keys)]
-	for row, key := range c.keys {
-		sums[2*int(key)+row&1] += weights[row]
-	}
+	addByKey(sums, c.keys, c.table.weights)
 	c.cells, c.totals = c.cells[:0], sums[:0]
 	for key := range size {
 		if total := sums[2*key] + sums[2*key+1]; total > 0 && c.addCell(key, 0, 0) {
@@ -200,10 +197,7 @@ func (c *Counter) sortByKey(size int, rows []int32) {
 		half = len(keys) / 2
 	}
 	low, high := keys[:half], keys[half:][:half]
-	for i, key := range low {
-		next[2*int(key)]++
-		next[2*int(high[i])+1]++
-	}
+	countHalves(next, low, high)
 	for _, key := range keys[2*half:] {
 		next[2*int(key)+1]++
 	}
@@ -211,12 +205,7 @@ func (c *Counter) sortByKey(size int, rows []int32) {
 	for i, n := range next {
 		next[i], sum = sum, sum+n
 	}
-	for i, key := range low {
-		a, b := &next[2*int(key)], &next[2*int(high[i])+1]
-		order[*a], order[*b] = int32(i), int32(half+i)
-		*a++
-		*b++
-	}
+	placeHalves(order, next, low, high)
 	for i := 2 * half; i < len(keys); i++ {
 		row := int32(i)
 		if rows != nil {

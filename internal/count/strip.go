@@ -15,7 +15,15 @@ const (
 // bring 32 neighbouring positions into the bytes of a vector.
 type strip [planeSize]byte
 
-func (s *strip) set(position uint) { s[position%planeSize] |= 1 << (position / planeSize % 8) }
+// A spot is the byte and the bit of a position in a row of strips.
+type spot struct {
+	place uint32
+	mask  byte
+}
+
+func spotOf(position int) spot {
+	return spot{uint32(position/stripSize*planeSize + position%planeSize), 1 << (position / planeSize % 8)}
+}
 
 // addRowsGo adds weight to counts[p] for each of the rows whose strip, strips[row*stride], has
 // position p set. The length of counts is a multiple of 32 that covers all such positions.

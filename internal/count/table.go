@@ -11,8 +11,10 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"unsafe"
 
 	"github.com/juncture/juncture/internal/memlimit"
+	"github.com/juncture/juncture/internal/slab"
 	"github.com/juncture/juncture/model"
 )
 
@@ -93,12 +95,17 @@ func New(r *Rows) *Table {
 		}
 		t.Cases += row.weight
 	}
+	padded := (len(kept) + 3) &^ 3
+	room, places := slab.Large[uint16](padded*len(r.Cards)), make([]int32, len(kept))
+	for i, row := range kept {
+		places[i] = row.row
+	}
 	for v, card := range r.Cards {
-		c := gather(r.Columns[v], nil, card, kept)
+		c := gather(room[v*padded:][:len(kept):padded], r.Columns[v], card, places)
 		t.Gaps = t.Gaps || c.radix > card
 		t.columns = append(t.columns, c)
 		if r.Forced != nil && r.Forced[v] != nil {
-			c, t.Forced, t.forced[v] = gather(r.Columns[v], r.Forced[v], card, kept), true, true
+			c, t.Forced, t.forced[v] = c.without(r.Forced[v], card, places), true, true
 		}
 		t.outcomes = append(t.outcomes, c)
 	}
@@ -147,12 +154,17 @@ func (r *Rows) distinct() []weightedRow {
 // likelyTwins returns for each row the first with the same hash, and the rows for which that is another.
 func (r *Rows) likelyTwins() (twins, repeats []int32) {
 	hashes := make([]uint64, len(r.Columns[0]))
-	for v, states := range r.Columns {
-		for row, state := range states[:len(hashes)] {
-			hashes[row] = (bits.RotateLeft64(hashes[row], 23) + uint64(state)) * 0x9e3779b97f4a7c15
+	for first, last := 0, len(r.Columns)-1; first <= last; first += 4 {
+		at := func(i int) []int32 { return r.Columns[min(first+i, last)][:len(hashes)] }
+		a, b, c, d := at(0)[:len(hashes)], at(1)[:len(hashes)], at(2)[:len(hashes)], at(3)[:len(hashes)]
+		for row, hash := range hashes {
+			four := uint64(a[row]) + uint64(b[row])<<16 + uint64(c[row])<<32 + uint64(d[row])<<48
+			hashes[row] = (bits.RotateLeft64(hash, 23) + four) * 0x9e3779b97f4a7c15
 		}
-		for row := 0; r.Forced != nil && row < len(r.Forced[v]); row++ {
-			if r.Forced[v][row] {
+	}
+	for _, marks := range r.Forced {
+		for row, forced := range marks {
+			if hashes[row] *= 0x9e3779b97f4a7c15; forced {
 				hashes[row] = ^hashes[row]
 			}
 		}
@@ -203,14 +215,28 @@ func byWeight(rows []weightedRow) []weightedRow {
 	return append(light, heavier...)
 }
 
-func gather(states []int32, hidden []bool, card int, rows []weightedRow) column {
-	c := column{states: make([]uint16, len(rows), (len(rows)+3)&^3), radix: card}
-	for i, r := range rows {
-		state := states[r.row]
-		if state < 0 || hidden != nil && hidden[r.row] {
-			state, c.radix = int32(card), card+1
+func gather(into []uint16, states []int32, card int, rows []int32) column {
+	var all int32
+	for i, row := range rows[:len(into)] {
+		state := states[row]
+		into[i], all = uint16(state), all|state
+	}
+	if all >= 0 {
+		return column{into, card}
+	}
+	for i, state := range into {
+		into[i] = min(state, uint16(card))
+	}
+	return column{into, card + 1}
+}
+
+// without returns a copy of the column with gaps in the marked rows.
+func (c column) without(marked []bool, card int, rows []int32) column {
+	c.states = append(make([]uint16, 0, cap(c.states)), c.states...)
+	for i, row := range rows {
+		if marked[row] {
+			c.states[i], c.radix = uint16(card), card+1
 		}
-		c.states[i] = uint16(state)
 	}
 	return c
 }
@@ -233,23 +259,37 @@ func (t *Table) place() {
 }
 
 func (t *Table) setBits() {
-	t.bits = make([]strip, t.Rows()*t.strips)
+	t.bits = slab.Large[strip](t.Rows() * t.strips)
+	if len(t.bits) == 0 {
+		return
+	}
+	// Where each state's bit lies in a row. A gap has none.
+	spots := make([]spot, t.narrow+len(t.Cards))
+	for v, card := range t.Cards {
+		for state := 0; card <= mostBits && state < card; state++ {
+			spots[t.Offsets[v]+v+state] = spotOf(t.Offsets[v] + state)
+		}
+	}
+	all, stride := unsafe.Slice(&t.bits[0][0], len(t.bits)*planeSize), t.strips*planeSize
 	block := max(64, 512/t.strips) // rows whose bits stay in cache
 	for first := 0; first < t.Rows(); first += block {
 		end := min(first+block, t.Rows())
 		for row := first; row < end; row++ {
-			t.bits[row*t.strips].set(0)
+			all[row*stride] = 1 // position 0
 		}
 		for v, card := range t.Cards {
-			if card > mostBits {
-				continue
-			}
-			rows, offset, strips := t.bits[first*t.strips:], uint(t.Offsets[v]), uint(t.strips)
-			for i, state := range t.columns[v].states[first:end] {
-				if position := offset + uint(state); int(state) < card {
-					rows[uint(i)*strips+position/stripSize].set(position % stripSize)
-				}
+			if card <= mostBits {
+				setColumn(all[first*stride:], stride, t.columns[v].states[first:end], spots[t.Offsets[v]+v:])
 			}
 		}
+	}
+}
+
+func setColumn(rows []byte, stride int, states []uint16, spots []spot) {
+	at := 0
+	for _, state := range states {
+		s := spots[state]
+		rows[at+int(s.place)] |= s.mask
+		at += stride
 	}
 }

@@ -33,7 +33,7 @@ type Scorer struct {
 
 	sampleSize   float64 // of BDeu
 	perParameter float64
-	alone        []float64 // each variable's fit with no parents
+	alone        []float64 // each variable's fit with no parents, if there are gaps
 	known        []float64 // the weight of the rows behind that
 	workers      []*Worker
 
@@ -53,6 +53,9 @@ func New(t *count.Table, kind Kind, sampleSize float64, threads int) *Scorer {
 	}
 	for range threads {
 		s.workers = append(s.workers, newWorker(s))
+	}
+	if !t.Gaps {
+		return s
 	}
 	s.alone, s.known = make([]float64, len(t.Cards)), make([]float64, len(t.Cards))
 	s.Each(len(t.Cards), func(w *Worker, v int) {

@@ -14,5 +14,5 @@ func TestAPanicInARemotePassReachesTheCaller(t *testing.T) {
 			t.Errorf("got %s", got)
 		}
 	}()
-	New(count.Remote([]int{2, 2, 2}, count.Extent{Rows: 1, Cases: 1}, func([]count.Query) []count.Cells { panic("lost") }), BIC, 1, 1)
+	New(count.Remote([]int{2, 2, 2}, count.Extent{Rows: 1, Cases: 1, Gaps: true}, func([]count.Query) []count.Cells { panic("lost") }), BIC, 1, 1)
 }

@@ -3,3 +3,7 @@
 package dataset
 
 func findMarks(places []uint32, text []byte, mark byte) int { return findMarksGo(places, text, mark) }
+
+func (g *grid) recall(codes []int32, text []byte, cell, stride int) int {
+	return g.recallGo(codes, text, cell, stride)
+}
