@@ -1,6 +1,9 @@
 package model
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // A Builder puts a [Network] together and checks it. The zero value is ready to use.
 //
@@ -27,9 +30,9 @@ type Builder struct {
 
 // source is where a variable stands in its file.
 type source struct {
-	declared, defined int
-	hasDefinition     bool
-	rows              []int32
+	defined       int32
+	hasDefinition bool
+	rows          []int32
 }
 
 // rowLine returns the best known line for a row of the variable's table.
@@ -37,7 +40,7 @@ func (s *source) rowLine(row int) int {
 	if row < len(s.rows) && s.rows[row] > 0 {
 		return int(s.rows[row])
 	}
-	return s.defined
+	return int(s.defined)
 }
 
 // At sets the line of the source file that the following calls come from.
@@ -46,23 +49,30 @@ func (b *Builder) At(line int) *Builder {
 	return b
 }
 
+// Grow makes room for that many more variables and factors, which spares a large model much copying.
+func (b *Builder) Grow(variables, factors int) {
+	b.net.Variables, b.sources = slices.Grow(b.net.Variables, variables), slices.Grow(b.sources, variables)
+	b.net.fitIndex(cap(b.net.Variables))
+	if b.Markov {
+		b.net.Factors, b.factorLines = slices.Grow(b.net.Factors, factors), slices.Grow(b.factorLines, factors)
+	}
+}
+
 // Add declares a variable and returns its index, which counts from 0. The
 // variable may already carry its parents, even ones not yet declared, and its table.
 func (b *Builder) Add(v Variable) int {
 	index := len(b.net.Variables)
-	if b.net.index == nil {
-		b.net.index = map[string]int{}
+	if index == cap(b.net.Variables) {
+		b.Grow(max(index, 8), 0) // append would grow a long list by only a quarter
 	}
-	if _, taken := b.net.index[v.Name]; taken {
+	b.net.Variables = append(b.net.Variables, v)
+	if !b.net.register(index) {
 		b.fail("variable %q is declared twice", v.Name)
-	} else {
-		b.net.index[v.Name] = index
 	}
 	if err := v.checkDeclaration(); err != nil {
 		b.fail("%w", err)
 	}
-	b.net.Variables = append(b.net.Variables, v)
-	b.sources = append(b.sources, source{declared: b.line, defined: b.line, hasDefinition: v.definitions() > 0})
+	b.sources = append(b.sources, source{defined: int32(b.line), hasDefinition: v.definitions() > 0})
 	return index
 }
 
@@ -71,16 +81,19 @@ func (b *Builder) Variable(name string, states ...string) int {
 	return b.Add(Variable{Name: name, States: states})
 }
 
-// Find returns the index of a declared variable, or a [*NameError] without file and line.
-func (b *Builder) Find(name string) (int, error) { return b.net.Find(name) }
+// Declared returns the model so far, which has not been checked and must not be changed.
+func (b *Builder) Declared() *Network { return &b.net }
 
-// States returns the states of variable v, which must not be changed.
+// States returns the states of variable v, or nil if there is no such variable.
 func (b *Builder) States(v int) []string {
 	if !b.net.has(v) {
 		return nil
 	}
 	return b.net.Variables[v].States
 }
+
+// Find returns the index of a declared variable, or a [*NameError] without file and line.
+func (b *Builder) Find(name string) (int, error) { return b.net.Find(name) }
 
 // Table gives v one row for each configuration of parents, the last parent
 // running fastest. A row is a distribution over v's states, or one utility.
@@ -152,6 +165,7 @@ func (b *Builder) Build() (*Network, error) {
 		return nil, b.err
 	}
 	n := b.net
+	n.fitIndex(len(n.Variables))
 	n.Name, n.Comment, n.Markov = b.Name, b.Comment, b.Markov
 	check := validator{Builder: b, n: &n, seen: make([]int, len(n.Variables))}
 	if b.err = check.network(); b.err != nil {
@@ -176,7 +190,7 @@ func (b *Builder) define(v int, parents []int) *Variable {
 	if src.hasDefinition {
 		b.fail("variable %q has two tables", variable.Name)
 	}
-	src.hasDefinition, src.defined = true, b.line
+	src.hasDefinition, src.defined = true, int32(b.line)
 	variable.Parents = parents
 	return variable
 }

@@ -22,7 +22,7 @@ const MaxTableSize = 1 << 28
 func TableSize(cards ...int) (int, error) {
 	size := 1
 	for _, card := range cards {
-		if card > 0 && size > MaxTableSize/card {
+		if card > MaxTableSize || int64(size)*int64(card) > MaxTableSize {
 			return 0, fmt.Errorf("%w: a table may have at most %d cells", ErrLimit, MaxTableSize)
 		}
 		size *= max(card, 0)

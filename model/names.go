@@ -10,14 +10,14 @@ import (
 
 // Find returns the index of the named variable, or a [*NameError].
 func (n *Network) Find(name string) (int, error) {
-	if v, ok := n.index[name]; ok {
+	if v, ok := n.Lookup(name); ok {
 		return v, nil
 	}
 	names := make([]string, len(n.Variables))
 	for i := range n.Variables {
 		names[i] = n.Variables[i].Name
 	}
-	return -1, &NameError{Name: name, Nearest: Nearest(name, names, 3)}
+	return -1, &NameError{Name: strings.Clone(name), Nearest: Nearest(name, names, 3)}
 }
 
 // State returns the index of the named state, or a [*NameError].

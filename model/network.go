@@ -56,7 +56,7 @@ type Network struct {
 	// second slice, which repeats at each step.
 	Temporal []TemporalPair
 
-	index map[string]int
+	index []int32 // a hash table of the variables by name
 }
 
 // A TemporalPair says that Previous is the value that Current had one step earlier.

@@ -12,6 +12,17 @@ func (n *Network) TopologicalOrder() []int {
 	return order
 }
 
+// cycle returns a cycle of arcs, or nil. Most models list parents first, and need no search.
+func (n *Network) cycle() []int {
+	for v := range n.Variables {
+		if parents := n.Variables[v].Parents; len(parents) > 0 && slices.Max(parents) >= v {
+			_, cycle := sortTopologically(n.parentLists())
+			return cycle
+		}
+	}
+	return nil
+}
+
 // sortTopologically returns an order or else a cycle, along its arcs. It is a
 // depth-first search with its own stack, because a chain may be very long.
 func sortTopologically(parentsOf [][]int) (order, cycle []int) {

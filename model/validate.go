@@ -18,6 +18,7 @@ type validator struct {
 	n        *Network
 	seen     []int // for each variable, the number of the last scope that held it
 	scopes   int
+	cards    []int
 	rescaled distribution.Rescaled
 }
 
@@ -31,7 +32,7 @@ func (c *validator) network() error {
 			err = cmp.Or(c.counts(v), c.restrictions(v))
 		}
 		if err != nil {
-			return c.locate(c.sources[v].defined, err)
+			return c.locate(int(c.sources[v].defined), err)
 		}
 	}
 	for i, f := range c.n.Factors {
@@ -39,8 +40,8 @@ func (c *validator) network() error {
 			return c.locate(c.factorLines[i], err)
 		}
 	}
-	if _, cycle := sortTopologically(c.n.parentLists()); cycle != nil {
-		return c.errorAt(c.sources[cycle[0]].defined, "the arcs form a cycle: %s", c.n.describeCycle(cycle))
+	if cycle := c.n.cycle(); cycle != nil {
+		return c.errorAt(int(c.sources[cycle[0]].defined), "the arcs form a cycle: %s", c.n.describeCycle(cycle))
 	}
 	if err := c.decisionOrder(); err != nil {
 		return c.locate(c.orderLine, err)
@@ -80,17 +81,23 @@ func (v *Variable) checkDeclaration() error {
 }
 
 func (v *Variable) checkStates() error {
-	seen := make(map[string]bool, len(v.States))
-	for _, state := range v.States {
+	const few = 16 // up to this many, a search costs less than a map
+	var seen map[string]bool
+	if len(v.States) > few {
+		seen = make(map[string]bool, len(v.States))
+	}
+	for i, state := range v.States {
 		switch {
 		case state == "":
 			return fmt.Errorf("a state of %q has no name", v.Name)
 		case !utf8.ValidString(state):
 			return fmt.Errorf("the state %q of %q is not UTF-8 text", state, v.Name)
-		case seen[state]:
+		case seen[state], seen == nil && slices.Contains(v.States[:i], state):
 			return fmt.Errorf("variable %q has the state %q twice", v.Name, state)
 		}
-		seen[state] = true
+		if seen != nil {
+			seen[state] = true
+		}
 	}
 	return nil
 }
@@ -173,7 +180,11 @@ func (c *validator) scope(scope []int, utilities bool) error {
 
 // size checks that a table has width numbers for each configuration of scope.
 func (c *validator) size(has int, scope []int, width int) error {
-	needs, err := TableSize(append(c.n.Cards(scope), width)...)
+	c.cards = append(c.cards[:0], width)
+	for _, v := range scope {
+		c.cards = append(c.cards, len(c.n.Variables[v].States))
+	}
+	needs, err := TableSize(c.cards...)
 	if err != nil {
 		return fmt.Errorf("is too big: %w", err)
 	}

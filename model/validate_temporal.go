@@ -29,7 +29,7 @@ func (c *validator) timeSlices() error {
 		v := &c.n.Variables[pair.Previous]
 		for _, parent := range v.Parents {
 			if parts[parent] != previous {
-				return c.errorAt(c.sources[pair.Previous].defined,
+				return c.errorAt(int(c.sources[pair.Previous].defined),
 					"%q is in the first slice, so it cannot depend on %q in the second", v.Name, c.n.Variables[parent].Name)
 			}
 		}

@@ -6,11 +6,19 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
 	"strconv"
 )
 
 // Append appends a finite x as encoding/json would: plainly from 1e-6 up to 1e21, otherwise with an exponent.
+// It may spoil the spare capacity of dst.
 func Append(dst []byte, x float64) []byte {
+	if float := math.Float64bits(x); isWhole(float) {
+		return append(dst, '0'+byte(float>>61))
+	} else if isPlain(float) {
+		dst = slices.Grow(dst, room)
+		return dst[:len(dst)+printPlain((*[room]byte)(dst[len(dst):cap(dst)]), float)]
+	}
 	if size := math.Abs(x); size == 0 || smallestPlain <= size && size < 1e21 {
 		return strconv.AppendFloat(dst, x, 'f', -1, 64)
 	}

@@ -69,12 +69,18 @@ func printRunGo(dst []byte, row []float64, labels []byte, starts []int) (done, s
 			size++
 			continue
 		}
-		s := &scales[(bitsOfOne-1-float)>>fractionBits]
-		binary.LittleEndian.PutUint64(text[:], zeros)
-		size += int(s.print(text, s.places-14, float))
-		text[1] = '.'
+		size += printPlain(text, float)
 	}
 	return len(row), size
+}
+
+// printPlain prints a probability that needs no exponent, and returns its size.
+func printPlain(text *[room]byte, float uint64) int {
+	s := &scales[(bitsOfOne-1-float)>>fractionBits]
+	binary.LittleEndian.PutUint64(text[:], zeros)
+	size := s.print(text, s.places-14, float)
+	text[1] = '.'
+	return int(size)
 }
 
 // printRare prints a number that ends a run at dst[at], and returns its end.

@@ -63,7 +63,7 @@ func (r *reader) state(parent int, after byte) {
 		name = r.lastLooseState()
 	}
 	if !states.find(name) && r.Err() == nil {
-		_, err := (&model.Variable{Name: r.names[parent], States: states.names}).State(string(name))
+		_, err := (&model.Variable{Name: r.name(parent), States: states.names}).State(string(name))
 		r.Fail("%w", err)
 	}
 	if r.Accept(','); after == ')' {

@@ -15,14 +15,15 @@ var syntax = lex.Syntax{Punctuation: "{}()[],;|", Comment: '/', Commas: true}
 type reader struct {
 	*lex.Scanner
 	b      model.Builder
-	index  map[string]int
-	names  []string
 	states []stateList
 }
 
 // Read parses a BIF file and returns its network and any warnings. The file's name is for messages.
 func Read(file string, data []byte) (*model.Network, []string, error) {
-	r := reader{Scanner: lex.New(file, data, syntax), b: model.Builder{File: file}, index: map[string]int{}}
+	r := reader{Scanner: lex.New(file, data, syntax), b: model.Builder{File: file}}
+	count := lex.Occurrences(data, "variable ")
+	r.b.Grow(count, 0)
+	r.states = make([]stateList, 0, count)
 	var postponed []lex.Mark // tables that come before their variables
 	for r.Peek() != lex.End {
 		switch {
@@ -46,6 +47,8 @@ func Read(file string, data []byte) (*model.Network, []string, error) {
 	}
 	return r.Build(&r.b)
 }
+
+func (r *reader) name(v int) string { return r.b.Declared().Variables[v].Name }
 
 func (r *reader) network() {
 	if r.Peek() == '"' {
@@ -111,12 +114,12 @@ func (r *reader) variable() {
 	if states.names == nil {
 		r.FailAt(line, `variable %q has no "type"`, v.Name)
 	}
-	if _, taken := r.index[v.Name]; taken {
+	if _, taken := r.b.Declared().Lookup(v.Name); taken {
 		r.FailAt(line, "variable %q is declared twice", v.Name)
 	}
 	v.States = states.names
-	r.index[v.Name] = r.b.At(line).Add(v)
-	r.names, r.states = append(r.names, v.Name), append(r.states, states)
+	r.b.At(line).Add(v)
+	r.states = append(r.states, states)
 }
 
 func (r *reader) annotate(v *model.Variable) {
@@ -142,7 +145,7 @@ func (r *reader) variableType(name string) stateList {
 	r.Expect(']')
 	r.Expect('{')
 	start := r.Mark()
-	states := stateList{names: make([]string, 0, min(count, 1024))}
+	states := stateList{names: r.Strings.Make(min(count, 1024))[:0]}
 	for r.AtName() {
 		states.quoted = states.quoted || r.Peek() == '"'
 		states.names = append(states.names, r.Text("a state"))

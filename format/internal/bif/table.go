@@ -9,11 +9,11 @@ import (
 // names a variable not yet declared, and reports false.
 func (r *reader) probability(final bool) bool {
 	line := r.Line()
-	var family []int
+	family := make([]int, 0, 16)
 	r.Expect('(')
 	for len(family) == 0 || r.Before(')') {
 		name := r.Token("the name of a variable")
-		v, declared := r.index[string(name)]
+		v, declared := r.b.Declared().Lookup(string(name))
 		switch {
 		case r.Err() != nil:
 			return true
@@ -29,21 +29,21 @@ func (r *reader) probability(final bool) bool {
 		}
 	}
 	if r.Err() == nil {
-		r.entries(family[0], family[1:], line)
+		r.entries(family[0], r.Ints.Clone(family[1:]), line)
 	}
 	return true
 }
 
 func (r *reader) tableOwner(family []int, name []byte) string {
 	if len(family) > 0 {
-		name = []byte(r.names[family[0]])
+		name = []byte(r.name(family[0]))
 	}
 	return lex.Excerpt(name)
 }
 
 func (r *reader) entries(child int, parents []int, line int) {
-	table := rows.New(r.Scanner, &r.b, r.names, child, parents, line)
-	if table == nil {
+	var table rows.Table
+	if !table.Start(r.Scanner, &r.b, child, parents, line) {
 		return
 	}
 	var function []byte
@@ -65,7 +65,7 @@ func (r *reader) entries(child int, parents []int, line int) {
 		}
 	}
 	if function != nil && !table.Complete() {
-		r.FailAt(line, "the table of %q is given by the function %s, which is not supported: list all its rows", r.names[child], lex.Excerpt(function))
+		r.FailAt(line, "the table of %q is given by the function %s, which is not supported: list all its rows", r.name(child), lex.Excerpt(function))
 	}
 	table.Finish()
 }

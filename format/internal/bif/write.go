@@ -22,15 +22,15 @@ func Write(w io.Writer, n *model.Network) (notes []string, err error) {
 
 // Export is [Write] for other programs. It changes the names that pyAgrum or bnlearn cannot read, and the notes say how.
 func Export(w io.Writer, n *model.Network) (notes []string, err error) {
-	const word = `[A-Za-z_]\w*|\d+[A-DF-Za-df-z_]\w*` // an e after digits would start an exponent
-	return write(w, n, rename.Network(n, only(word), only(word+`|-?\d+|[A-Za-z_][\w.-]*`)))
+	return write(w, n, rename.Network(n, only(""), only(`|-?\d+|[A-Za-z_][\w.-]*`)))
 }
 
-// only is the rule that keeps the names of a pattern, unless they are keywords.
-func only(pattern string) rename.Rule {
-	legal := regexp.MustCompile(`^(` + pattern + `)$`)
+// only is the rule that keeps words, unless they are keywords, and the names of some more patterns.
+func only(more string) rename.Rule {
+	const word = `[A-Za-z_]\w*|\d+[A-DF-Za-df-z_]\w*` // an e after digits would start an exponent
+	legal := regexp.MustCompile(`^(` + word + more + `)$`)
 	return func(name string) string {
-		if !legal.MatchString(name) {
+		if !rename.IsIdentifier(name, "_") && !legal.MatchString(name) {
 			name = rename.Identifier(name)
 		}
 		switch name {
@@ -58,9 +58,7 @@ func write(w io.Writer, n *model.Network, fitted rename.Names) (notes []string, 
 	for i := range n.Variables {
 		v := &n.Variables[i]
 		names[i] = token(fitted.Variables[i])
-		for _, state := range fitted.States[i] {
-			states[i] = append(states[i], token(state))
-		}
+		states[i] = rename.Each(fitted.States[i], token)
 		writeVariable(out, v, names[i], emit.Label(v, fitted.Variables[i]), states[i])
 	}
 	out.Probabilities(names, states, "", "  table ")
@@ -87,6 +85,9 @@ func writeProperty(out *emit.Writer, key, text string) {
 
 // token leaves a name bare if it can, because bnlearn and pyAgrum do not read quotes.
 func token(name string) string {
+	if rename.IsIdentifier(name, "_") {
+		return name
+	}
 	splits := func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }
 	if strings.ContainsAny(name, syntax.Punctuation+`"`) || strings.ContainsFunc(name, splits) ||
 		strings.Contains(name, "//") || strings.Contains(name, "/*") {

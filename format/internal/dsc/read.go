@@ -4,7 +4,6 @@ package dsc
 import (
 	"cmp"
 	"strconv"
-	"strings"
 
 	"github.com/juncture/juncture/format/internal/lex"
 	"github.com/juncture/juncture/model"
@@ -14,13 +13,13 @@ var syntax = lex.Syntax{Punctuation: "{}()[],;|:=", Comment: '/', Commas: true}
 
 type reader struct {
 	*lex.Scanner
-	b     model.Builder
-	names []string
+	b model.Builder
 }
 
 // Read parses a DSC file and returns its network and any warnings. The file's name is for messages.
 func Read(file string, data []byte) (*model.Network, []string, error) {
 	r := reader{Scanner: lex.New(file, data, syntax), b: model.Builder{File: file}}
+	r.b.Grow(lex.Occurrences(data, "node "), 0)
 	r.heading()
 	for r.Peek() != lex.End {
 		switch line := r.Line(); {
@@ -64,9 +63,9 @@ func (r *reader) block() {
 
 // attribute reads an attribute's name, which it returns in lower case, and what sets it apart from its value.
 func (r *reader) attribute() string {
-	name := r.Token("an attribute")
+	name := r.Attribute("type", "name")
 	r.separator()
-	return strings.ToLower(string(name))
+	return name
 }
 
 func (r *reader) separator() {
@@ -96,7 +95,6 @@ func (r *reader) node() {
 		}
 	}
 	r.b.At(line).Add(v)
-	r.names = append(r.names, v.Name)
 }
 
 // states reads a type like `discrete[2] = {"yes", "no"}`. A blank state is named by its index.
@@ -109,7 +107,7 @@ func (r *reader) states(name string) []string {
 	count := r.Count("the number of states")
 	r.Expect(']')
 	r.separator()
-	var states []string
+	states := r.Strings.Make(min(count, 1024))[:0]
 	for r.Expect('{'); r.Before('}'); r.Accept(',') {
 		states = append(states, cmp.Or(r.Text("a state"), strconv.Itoa(len(states))))
 	}

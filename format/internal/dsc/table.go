@@ -9,19 +9,19 @@ import (
 func (r *reader) probability() {
 	line := r.Line()
 	r.Expect('(')
-	child := r.reference()
-	var parents []int
+	child := r.Reference(&r.b)
+	parents := make([]int, 0, 16)
 	for r.Accept('|'); r.Before(')'); r.Accept(',') {
-		parents = append(parents, r.reference())
+		parents = append(parents, r.Reference(&r.b))
 	}
 	if r.Err() != nil {
 		return
 	}
-	table := rows.New(r.Scanner, &r.b, r.names, child, parents, line)
-	if table == nil {
+	var table rows.Table
+	if !table.Start(r.Scanner, &r.b, child, r.Ints.Clone(parents), line) {
 		return
 	}
-	var indices []int
+	indices := make([]int, 0, 16)
 	r.Expect('{')
 	for listed := 0; r.Before('}'); {
 		switch line := r.Line(); {
@@ -39,7 +39,7 @@ func (r *reader) probability() {
 			table.ReadDefault(line)
 		case r.Keyword("function"):
 			r.separator()
-			r.refuseFunction(r.names[child])
+			r.refuseFunction(r.name(child))
 		default:
 			r.Expected(`a row, "default" or "}"`)
 		}
@@ -47,13 +47,7 @@ func (r *reader) probability() {
 	table.Finish()
 }
 
-func (r *reader) reference() int {
-	v, err := r.b.Find(r.Text("the name of a node"))
-	if err != nil {
-		r.Fail("%w", err)
-	}
-	return v
-}
+func (r *reader) name(v int) string { return r.b.Declared().Variables[v].Name }
 
 // row returns the row that a state of each parent selects. GeNIe lists the rows in
 // order and heads them all alike, with a zero for each parent and for the child.
@@ -72,7 +66,7 @@ func (r *reader) row(indices, parents []int, next, count int) int {
 	for i, parent := range parents {
 		card := len(r.b.States(parent))
 		if indices[i] >= card {
-			r.Fail("%q has no state %d: it has %d, counted from 0", r.names[parent], indices[i], card)
+			r.Fail("%q has no state %d: it has %d, counted from 0", r.name(parent), indices[i], card)
 		}
 		row = row*card + indices[i]
 	}

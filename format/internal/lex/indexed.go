@@ -15,7 +15,11 @@ const maxUnlistedStates = 1 << 16
 // their kinds. Variables and states are named by their index from 0.
 func (s *Scanner) Indexed(b *model.Builder, count int, kind func(v int) model.Kind) (cards []int) {
 	allowance := s.Remaining() + maxUnlistedStates
-	var numerals []string // shared by all variables
+	var digits [20]byte
+	var numerals []string                // shared by all variables
+	room := min(count, s.Remaining()/32) // a variable takes far more memory than the two bytes that declare it
+	cards = make([]int, 0, room)
+	b.Grow(room, 0)
 	for len(cards) < count {
 		v, line, card := len(cards), s.Line(), s.Count("a number of states")
 		if allowance -= card; allowance < 0 {
@@ -30,7 +34,7 @@ func (s *Scanner) Indexed(b *model.Builder, count int, kind func(v int) model.Ki
 		for len(numerals) < card {
 			numerals = append(numerals, strconv.Itoa(len(numerals)))
 		}
-		b.At(line).Add(model.Variable{Name: strconv.Itoa(v), States: numerals[:card:card], Kind: kind(v)})
+		b.At(line).Add(model.Variable{Name: s.Keep(strconv.AppendInt(digits[:0], int64(v), 10)), States: numerals[:card:card], Kind: kind(v)})
 		cards = append(cards, card)
 	}
 	return cards
@@ -39,7 +43,7 @@ func (s *Scanner) Indexed(b *model.Builder, count int, kind func(v int) model.Ki
 // Scope reads a count, and then that many indices below limit.
 func (s *Scanner) Scope(limit int) []int {
 	size := s.Count("the size of a scope")
-	scope := make([]int, 0, min(size, limit))
+	scope := s.Ints.Make(min(size, limit))[:0]
 	for len(scope) < size && s.err == nil {
 		v := s.Count("the index of a variable")
 		if v >= limit {
@@ -56,9 +60,9 @@ func (s *Scanner) Counted(index int, scope, cards []int) []float64 {
 	if s.err != nil {
 		return nil
 	}
-	axes := make([]int, len(scope))
-	for i, v := range scope {
-		axes[i] = cards[v]
+	axes := make([]int, 0, 32)
+	for _, v := range scope {
+		axes = append(axes, cards[v])
 	}
 	switch size, err := model.TableSize(axes...); {
 	case err != nil:
@@ -66,7 +70,7 @@ func (s *Scanner) Counted(index int, scope, cards []int) []float64 {
 	case count != size:
 		s.FailAt(line, "table %d declares %d numbers and its scope needs %d", index, count, size)
 	}
-	values := s.NumbersUpTo(make([]float64, 0, min(count, s.Remaining()/2)), count)
+	values := s.NumbersUpTo(s.Floats.Make(min(count, s.Remaining()/2))[:0], count)
 	if len(values) < count {
 		s.Expected(fmt.Sprintf("number %d of the %d in table %d", len(values)+1, count, index))
 	}

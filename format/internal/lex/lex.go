@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/juncture/juncture/model"
 )
 
 // Syntax is what sets one format's tokens apart from another's.
@@ -36,6 +38,7 @@ const (
 // A Scanner reads the tokens of one file. It records the first fault and from
 // then on acts as if the text had ended, so a parser checks [Scanner.Err] once.
 type Scanner struct {
+	Store
 	file      string
 	data      []byte
 	pos, line int
@@ -44,6 +47,7 @@ type Scanner struct {
 	allowance int
 	err       error
 	warnings  []warning
+	texts     strings.Builder // the latest that were kept
 }
 
 // Decode converts text that starts with the byte-order mark of UTF-16 to UTF-8.
@@ -54,6 +58,17 @@ func Decode(data []byte) []byte {
 		}
 	}
 	return data
+}
+
+// LinesBeforeInvalid counts the lines before the first that is not UTF-8.
+func LinesBeforeInvalid(data []byte) (count int) {
+	for line := range bytes.Lines(data) {
+		if !utf8.Valid(line) {
+			break
+		}
+		count++
+	}
+	return count
 }
 
 // New returns a Scanner at the start of data. The file's name is for messages.
@@ -95,6 +110,22 @@ func (s *Scanner) Line() int { return s.Mark().Line }
 
 // Remaining returns the number of bytes not yet read.
 func (s *Scanner) Remaining() int { return len(s.data) - s.pos }
+
+// RestOfLine returns the raw text that follows the last token on its line, without reading it.
+func (s *Scanner) RestOfLine() []byte {
+	rest := s.data[s.pos:]
+	if end := bytes.IndexAny(rest, "\r\n"); end >= 0 {
+		return rest[:end]
+	}
+	return rest
+}
+
+// EndsInSpace reports whether no token is left on the line, and its last character is a space.
+func (s *Scanner) EndsInSpace() bool {
+	rest := s.RestOfLine()
+	end := s.pos + len(rest)
+	return len(rest) <= 1 && end > 0 && s.data[end-1] == ' '
+}
 
 // Peek passes over white space and comments, and returns the first byte of the next token.
 func (s *Scanner) Peek() byte {
@@ -199,10 +230,19 @@ func (s *Scanner) Before(closing byte) bool {
 	return false
 }
 
+// inWord reports whether a word would go on at pos.
+func (s *Scanner) inWord(pos int) bool {
+	if pos >= len(s.data) {
+		return false
+	}
+	class := s.class[s.data[pos]]
+	return class == inWord || class == comment && !s.startsComment(pos)
+}
+
 // wordEnd returns where the word at the current place ends.
 func (s *Scanner) wordEnd() int {
 	for end := s.pos; end < len(s.data); end++ {
-		if class := s.class[s.data[end]]; class != inWord && (class != comment || s.startsComment(end)) {
+		if s.class[s.data[end]] != inWord && !s.inWord(end) {
 			return end
 		}
 	}
@@ -220,8 +260,8 @@ func (s *Scanner) Keyword(word string) bool {
 	if s.Peek()|0x20 != word[0]|0x20 {
 		return false
 	}
-	end := s.wordEnd()
-	if !bytes.EqualFold(s.data[s.pos:end], []byte(word)) {
+	end := s.pos + len(word)
+	if end > len(s.data) || s.inWord(end) || string(s.data[s.pos:end]) != word && !bytes.EqualFold(s.data[s.pos:end], []byte(word)) {
 		return false
 	}
 	s.pos = end
@@ -263,7 +303,32 @@ func (s *Scanner) Keep(text []byte) string {
 	if !utf8.Valid(text) {
 		s.Fail("%s is not UTF-8 text: save the file as UTF-8", Excerpt(text))
 	}
-	return string(text)
+	if len(text) > s.texts.Cap()-s.texts.Len() {
+		size := min(2*s.texts.Cap()+128, 1<<14)
+		s.texts.Reset()
+		s.texts.Grow(max(size, len(text)))
+	}
+	s.texts.Write(text)
+	return s.texts.String()[s.texts.Len()-len(text):]
+}
+
+// Attribute reads a word and returns it in lower case. The common ones take no memory.
+func (s *Scanner) Attribute(common ...string) string {
+	for _, word := range common {
+		if s.Keyword(word) {
+			return word
+		}
+	}
+	return strings.ToLower(string(s.Token("an attribute")))
+}
+
+// Reference reads the name of a variable that b has declared, and returns its index.
+func (s *Scanner) Reference(b *model.Builder) int {
+	v, err := b.Find(string(s.Token("the name of a node")))
+	if err != nil {
+		s.Fail("%w", err)
+	}
+	return v
 }
 
 // Upto reads raw text, and stops before the first of the bytes in stops that is outside a string.

@@ -83,3 +83,23 @@ func FuzzQuoteReadsBack(f *testing.F) {
 		}
 	})
 }
+
+func TestDecimalRoundsAsStrconvDoes(t *testing.T) {
+	random, read := rand.New(rand.NewPCG(1, 2)), 0
+	for range 200_000 {
+		x := random.Float64() * math.Pow(10, float64(random.IntN(30)-20))
+		text := strconv.FormatFloat(x*float64(1-2*random.IntN(2)), "fe"[random.IntN(2)], random.IntN(24)-1, 64)
+		if random.IntN(4) == 0 { // halfway between two floats, or next to that
+			text = strconv.FormatUint(1<<52+random.Uint64N(1<<52), 10) + []string{".5", ".501", ".499"}[random.IntN(3)]
+		}
+		want, _ := strconv.ParseFloat(text, 64)
+		if got, size := Decimal(text); size > 0 {
+			if read++; size != len(text) || math.Float64bits(got) != math.Float64bits(want) {
+				t.Fatalf("%s: got %v from %d bytes", text, got, size)
+			}
+		}
+	}
+	if read < 100_000 {
+		t.Errorf("only %d numbers took the fast path", read)
+	}
+}

@@ -2,8 +2,12 @@ package lex
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"math"
 	"strconv"
+
+	"github.com/juncture/juncture/model"
 )
 
 // AtNumber reports whether the next token starts like a number.
@@ -15,9 +19,11 @@ func (s *Scanner) AtNumber() bool {
 // Count reads a whole number that is not negative.
 func (s *Scanner) Count(what string) int {
 	s.Peek()
-	end := s.wordEnd()
-	count, err := strconv.ParseUint(string(s.data[s.pos:end]), 10, 31)
-	if err != nil {
+	count, end := int64(0), s.pos
+	for ; end < len(s.data) && s.data[end]-'0' < 10 && count <= math.MaxInt32; end++ {
+		count = 10*count + int64(s.data[end]-'0')
+	}
+	if end == s.pos || count > math.MaxInt32 || s.inWord(end) {
 		s.Expected(what)
 		return 0
 	}
@@ -29,18 +35,36 @@ func (s *Scanner) Count(what string) int {
 // the range of float64: read as 0, 1e-400 would make the possible impossible.
 func (s *Scanner) Number() float64 {
 	s.Peek()
+	if x, size := Decimal(s.data[s.pos:]); size > 0 && !s.inWord(s.pos+size) {
+		s.pos += size
+		return x
+	}
 	word := s.data[s.pos:s.wordEnd()]
+	x, err := ParseNumber(word)
+	switch {
+	case errors.Is(err, ErrNoNumber):
+		s.Expected("a number")
+	case err != nil:
+		s.Fail("%w", err)
+	default:
+		s.pos += len(word)
+	}
+	return x
+}
+
+// ErrNoNumber reports text that is not a decimal number.
+var ErrNoNumber = errors.New("not a number")
+
+// ParseNumber reads a whole word as [Scanner.Number] does.
+func ParseNumber(word []byte) (float64, error) {
 	x, err := strconv.ParseFloat(string(word), 64)
 	switch {
 	case !onlyDecimal(word), err != nil && !math.IsInf(x, 0):
-		s.Expected("a number")
+		return 0, ErrNoNumber
 	case err != nil, x == 0 && !spellsZero(word):
-		s.Fail("%s is outside the range of 64-bit floating point", Excerpt(word))
-	default:
-		s.pos += len(word)
-		return x
+		return 0, fmt.Errorf("%s is outside the range of 64-bit floating point", Excerpt(word))
 	}
-	return 0
+	return x, nil
 }
 
 // onlyDecimal rules out what Go alone reads as a number: 1_0, 0x1p0, inf and nan.
@@ -95,4 +119,17 @@ func (s *Scanner) NestedNumbers(dst []float64) []float64 {
 			return dst
 		}
 	}
+}
+
+// NumbersIn appends the numbers that make up another text, which starts on the given line.
+// It returns its fault, and leaves the Scanner as it was.
+func (s *Scanner) NumbersIn(dst []float64, text []byte, line int) ([]float64, *model.SourceError) {
+	data, pos, before, err := s.data, s.pos, s.line, s.err
+	s.data, s.pos, s.line, s.err = text, 0, line, nil
+	if dst = s.Numbers(dst); s.Peek() != End {
+		s.Expected("a finite number")
+	}
+	fault, _ := errors.AsType[*model.SourceError](s.err)
+	s.data, s.pos, s.line, s.err = data, pos, before, err
+	return dst, fault
 }

@@ -31,7 +31,7 @@ func (s *Scanner) Expected(what string) {
 }
 
 // Excerpt quotes the start of a token for a message.
-func Excerpt(token []byte) string { return fmt.Sprintf("%.60q", token) }
+func Excerpt(token []byte) string { return fmt.Sprintf("%.60q", string(token[:min(len(token), 256)])) }
 
 // MaxImplied is how many table cells or states a file may imply, as a default
 // row does, on top of one for each of its bytes.

@@ -2,8 +2,8 @@ package native
 
 import (
 	"errors"
-	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/juncture/juncture/belief"
 	"github.com/juncture/juncture/format/internal/yamltree"
@@ -12,15 +12,15 @@ import (
 
 func (r *reader) beliefs(top yamltree.Fields) (*belief.Model, error) {
 	r.Need(r.Root, top, "variables", "masses")
-	for name, body := range r.Pairs(top["variables"], "the name of each variable as a key") {
+	for name, body := range r.Pairs(top.Get("variables"), "the name of each variable as a key") {
 		r.declare(name, body)
 	}
-	r.Subject = ""
-	items := r.Items(top["masses"], "a list of mass functions")
-	masses := make([]belief.Mass, len(items))
-	for i, item := range items {
-		r.Subject = fmt.Sprint("mass function ", i+1)
-		masses[i] = r.mass(item)
+	r.About("")
+	var masses []belief.Mass
+	var lines []int
+	for i, item := range r.Items(top.Get("masses"), "a list of mass functions") {
+		r.About("mass function %s", strconv.Itoa(i+1))
+		masses, lines = append(masses, r.mass(item)), append(lines, item.Line())
 	}
 	frame, _, err := r.Build(&r.b)
 	if err != nil {
@@ -28,7 +28,7 @@ func (r *reader) beliefs(top yamltree.Fields) (*belief.Model, error) {
 	}
 	m, err := belief.New(frame, masses...)
 	if fault, ok := errors.AsType[*belief.MassError](err); ok {
-		return nil, &model.SourceError{File: r.b.File, Line: items[fault.Index].Line, Err: err}
+		return nil, &model.SourceError{File: r.b.File, Line: lines[fault.Index], Err: err}
 	}
 	return m, err
 }
@@ -36,19 +36,19 @@ func (r *reader) beliefs(top yamltree.Fields) (*belief.Model, error) {
 func (r *reader) mass(n *node) belief.Mass {
 	fields := r.Fields(n, "scope", "focal", "comment")
 	r.Need(n, fields, "scope", "focal")
-	r.Text(fields["comment"], "text")
-	m := belief.Mass{Scope: r.variables(fields["scope"])}
+	r.Text(fields.Get("comment"), "text")
+	m := belief.Mass{Scope: r.variables(fields.Get("scope"))}
 	if r.Err() != nil || len(m.Scope) == 0 {
 		return m
 	}
 	if _, err := model.TableSize(r.declared.Cards(m.Scope)...); err != nil {
-		r.Fail(fields["scope"], "%w", err)
+		r.Fail(fields.Get("scope"), "%w", err)
 	}
-	for _, item := range r.Items(fields["focal"], "a list of sets with their masses") {
+	for _, item := range r.Items(fields.Get("focal"), "a list of sets with their masses") {
 		focal := r.Fields(item, "set", "mass")
 		r.Need(item, focal, "set", "mass")
 		if r.Err() == nil {
-			m.Focal = append(m.Focal, belief.Focal{Set: r.set(m.Scope, focal["set"]), Mass: r.Number(focal["mass"])})
+			m.Focal = append(m.Focal, belief.Focal{Set: r.set(m.Scope, focal.Get("set")), Mass: r.Number(focal.Get("mass"))})
 		}
 	}
 	return m
@@ -56,14 +56,13 @@ func (r *reader) mass(n *node) belief.Mass {
 
 // set reads a set of configurations of scope, as their cells.
 func (r *reader) set(scope []int, n *node) (cells []int) {
-	if yamltree.IsScalar(n) && n.Value == "all" {
+	if yamltree.IsWord(n, "all") {
 		return r.box(scope, n, nil)
 	}
-	parts := []*node{n}
-	if !yamltree.IsMapping(n) {
-		parts = r.Items(n, `a set, like [a, b] or {rain: yes}, or "all"`)
+	if yamltree.IsMapping(n) {
+		return r.box(scope, n, r.bounds(scope, n))
 	}
-	for _, part := range parts {
+	for _, part := range r.Items(n, `a set, like [a, b] or {rain: yes}, or "all"`) {
 		if len(scope) == 1 && yamltree.IsScalar(part) {
 			cells = append(cells, r.state(scope[0], part))
 		} else {
@@ -83,12 +82,11 @@ func (r *reader) bounds(scope []int, n *node) map[int][]int {
 		} else if !slices.Contains(scope, v) {
 			r.Fail(key, "%q is not in the scope", key.Value)
 		}
-		states := []*node{value}
-		if yamltree.IsList(value) {
-			states = value.Content
+		if allowed[v] = []int{}; !yamltree.IsList(value) {
+			allowed[v] = []int{r.state(v, value)}
+			continue
 		}
-		allowed[v] = []int{}
-		for _, state := range states {
+		for _, state := range r.Items(value, "") {
 			allowed[v] = append(allowed[v], r.state(v, state))
 		}
 	}
@@ -104,7 +102,7 @@ func (r *reader) box(scope []int, n *node, allowed map[int][]int) []int {
 		for s := 0; !listed && s < len(variable.States); s++ {
 			states = append(states, s)
 		}
-		if !r.Reserve(n.Line, len(cells)*len(states), variable.Name) {
+		if !r.Reserve(n.Line(), len(cells)*len(states), variable.Name) {
 			return nil
 		}
 		longer := make([]int, 0, len(cells)*len(states))

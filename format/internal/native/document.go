@@ -35,6 +35,7 @@ func parse(file string, d *yamltree.Document) (doc *Document, err error) {
 	h, top := readHeader(d, k, topKeys[k]...)
 	doc = &Document{File: file, Name: h.name}
 	r := reader{Document: d, kind: k, b: model.Builder{File: file, Name: h.name, Comment: h.comment, Markov: k != directedNetwork}}
+	r.declared, r.states = r.b.Declared(), map[int]map[string]int{}
 	switch k {
 	case beliefFunctions:
 		doc.Beliefs, err = r.beliefs(top)

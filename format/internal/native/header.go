@@ -4,6 +4,8 @@
 package native
 
 import (
+	"strings"
+
 	"github.com/juncture/juncture/format/internal/yamltree"
 )
 
@@ -33,13 +35,15 @@ type header struct {
 
 // readKind checks the version and returns the kind, on which the other keys depend.
 func readKind(d *yamltree.Document) kind {
-	var version, named *yamltree.Node
+	var version, named, implied *yamltree.Node
 	for key, value := range d.Pairs(d.Root, `keys such as "format" and "variables"`) {
-		switch key.Value {
-		case "format":
+		switch {
+		case yamltree.IsWord(key, "format"):
 			version = value
-		case "kind":
+		case yamltree.IsWord(key, "kind"):
 			named = value
+		case implied == nil && (yamltree.IsWord(key, "states") || yamltree.IsWord(key, "factors") || yamltree.IsWord(key, "masses") || yamltree.IsWord(key, "tree")):
+			implied = key
 		}
 	}
 	if version == nil {
@@ -47,13 +51,16 @@ func readKind(d *yamltree.Document) kind {
 	} else if d.Number(version) != Version {
 		d.Fail(version, "the file is in format %.20s, and this version of juncture reads format %d", version.Value, Version)
 	}
+	if named == nil && implied != nil {
+		d.Fail(implied, `%q is not for a network: give a "kind", one of %s`, implied.Value, strings.Join(kindNames[1:], ", "))
+	}
 	return kind(d.Choice(named, "kind", kindNames...))
 }
 
 // readHeader returns the header and the fields of a document whose kind has the given keys.
 func readHeader(d *yamltree.Document, k kind, keys ...string) (header, yamltree.Fields) {
 	fields := d.Fields(d.Root, append([]string{"format", "kind", "name", "comment", "$schema"}, keys...)...)
-	return header{k, d.Text(fields["name"], "text"), d.Text(fields["comment"], "text")}, fields
+	return header{k, d.Text(fields.Get("name"), "text"), d.Text(fields.Get("comment"), "text")}, fields
 }
 
 func (h header) write(out *yamltree.Writer) {

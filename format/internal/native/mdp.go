@@ -1,7 +1,6 @@
 package native
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/juncture/juncture/format/internal/yamltree"
@@ -35,23 +34,24 @@ type stage struct {
 }
 
 func readMDP(file string, d *yamltree.Document, h header, top yamltree.Fields) (*mdp.Model, []string, error) {
-	r := processReader{Document: d, file: file, states: map[string]int{}, actions: map[string]int{}}
-	r.terms = mdp.Terms{Name: h.name, Comment: h.comment, Discount: d.Number(top["discount"]), Horizon: r.step(top["horizon"])}
-	if top["discount"] != nil && !(r.terms.Discount > 0 && r.terms.Discount <= 1) {
-		d.Expected(top["discount"], "a discount above 0 and at most 1")
+	r := processReader{Document: d, file: file, actions: map[string]int{}}
+	r.terms = mdp.Terms{Name: h.name, Comment: h.comment, Discount: d.Number(top.Get("discount")), Horizon: r.step(top.Get("horizon"))}
+	if top.Get("discount") != nil && !(r.terms.Discount > 0 && r.terms.Discount <= 1) {
+		d.Expected(top.Get("discount"), "a discount above 0 and at most 1")
 	}
 	d.Need(d.Root, top, "states")
-	var names []string
-	for name := range d.Pairs(top["states"], "the name of each state as a key") {
+	names := make([]string, 0, top.Get("states").Len())
+	r.states = make(map[string]int, cap(names))
+	for name := range d.Pairs(top.Get("states"), "the name of each state as a key") {
 		if _, repeated := r.states[name.Value]; repeated || name.Value == "" {
 			d.Fail(name, "the state %.60q is given twice, or has no name", name.Value)
 		}
-		r.states[name.Value], names = len(names), append(names, name.Value)
+		r.states[name.Value], names = len(names), append(names, d.Text(name, ""))
 	}
 	r.terms.States = mdp.Listed(names...)
-	stages := []stage{{0, r.readStates(top["states"], make([][]move, len(names)), "final")}}
-	r.start(top["start"])
-	for key, states := range d.Pairs(top["changes"], "steps as keys, each with the states that change") {
+	stages := []stage{{0, r.readStates(top.Get("states"), make([][]move, len(names)), "final")}}
+	r.start(top.Get("start"))
+	for key, states := range d.Pairs(top.Get("changes"), "steps as keys, each with the states that change") {
 		before, step := stages[len(stages)-1], r.step(key)
 		if step <= before.step {
 			d.Fail(key, "changes must come at rising steps")
@@ -60,7 +60,7 @@ func readMDP(file string, d *yamltree.Document, h header, top yamltree.Fields) (
 		for _, moves := range before.moves {
 			size += len(moves)
 		}
-		if d.Reserve(key.Line, size, "changes") {
+		if d.Reserve(key.Line(), size, "changes") {
 			stages = append(stages, stage{step, r.readStates(states, slices.Clone(before.moves))})
 		}
 	}
@@ -82,7 +82,7 @@ func (r *processReader) step(n *node) int {
 }
 
 func (r *processReader) state(n *node) int {
-	s, ok := r.states[r.Text(n, "the name of a state")]
+	s, ok := r.states[r.Name(n, "the name of a state")]
 	if !ok && r.Err() == nil {
 		_, err := r.terms.States.Find("state", n.Value)
 		r.Fail(n, "%w", err)
@@ -108,10 +108,11 @@ func (r *processReader) start(n *node) {
 	if n == nil || r.Err() != nil {
 		return
 	}
-	r.Subject, r.terms.Start = `"start"`, make([]float64, len(r.states))
+	r.About(`"start"`)
+	r.terms.Start = make([]float64, len(r.states))
 	if _, named := r.states[n.Value]; !yamltree.IsScalar(n) {
 		r.byState(n, "a state, or states with their probabilities", func(s int, _, p *node) { r.terms.Start[s] = r.Number(p) })
-	} else if n.Value == "uniform" && !named {
+	} else if isUniform(n) && !named {
 		r.terms.Start = slices.Repeat([]float64{1 / float64(len(r.states))}, len(r.states))
 	} else if s := r.state(n); r.Err() == nil {
 		r.terms.Start[s] = 1
@@ -119,40 +120,43 @@ func (r *processReader) start(n *node) {
 	if _, err := distribution.Normalise(r.terms.Start); err != nil {
 		r.Fail(n, "the distribution %w", err)
 	}
-	r.Subject = ""
+	r.About("")
 }
 
 // gain reads the keys reward and cost.
 func (r *processReader) gain(fields yamltree.Fields) float64 {
-	r.rewards, r.costs = r.rewards || fields["reward"] != nil, r.costs || fields["cost"] != nil
-	return r.Number(fields["reward"]) - r.Number(fields["cost"])
+	r.rewards, r.costs = r.rewards || fields.Get("reward") != nil, r.costs || fields.Get("cost") != nil
+	return r.Number(fields.Get("reward")) - r.Number(fields.Get("cost"))
 }
 
 // readStates replaces the moves of each state that n lists.
 func (r *processReader) readStates(n *node, moves [][]move, moreKeys ...string) [][]move {
+	keys := append([]string{"actions", "reward", "cost"}, moreKeys...)
+	var list []move
 	r.byState(n, "the name of each state as a key", func(s int, name, body *node) {
-		r.Subject, moves[s] = fmt.Sprintf("state %.60q", name.Value), nil
-		if yamltree.IsScalar(body) && body.Value == "" {
+		r.About("state %.60q", name.Value)
+		if yamltree.IsBlank(body) {
 			body = nil
 		}
-		fields := r.Fields(body, append([]string{"actions", "reward", "cost"}, moreKeys...)...)
-		if fields["final"] != nil {
+		fields := r.Fields(body, keys...)
+		if fields.Get("final") != nil {
 			if r.terms.Final == nil {
 				r.terms.Final = make([]float64, len(moves))
 			}
-			r.terms.Final[s] = r.gain(r.Fields(fields["final"], "reward", "cost"))
+			r.terms.Final[s] = r.gain(r.Fields(fields.Get("final"), "reward", "cost"))
 		}
 		gain, seen := r.gain(fields), map[string]bool{}
-		for action, body := range r.Pairs(fields["actions"], "the name of each action as a key") {
+		for action, body := range r.Pairs(fields.Get("actions"), "the name of each action as a key") {
 			if seen[action.Value] || action.Value == "" {
 				r.Fail(action, "the action %.60q is given twice, or has no name", action.Value)
 			}
-			seen[action.Value], moves[s] = true, r.readAction(moves[s], action, body, gain)
+			seen[action.Value], list = true, r.readAction(list, action, body, gain)
 		}
+		moves[s], list = slices.Clone(list), list[:0]
 		if len(seen) == 0 && gain != 0 {
 			r.Fail(name, "without actions the process ends here, so nothing is paid: put the amount on the transitions that lead here")
 		}
-		r.Subject = ""
+		r.About("")
 	})
 	return moves
 }
@@ -162,16 +166,16 @@ func (r *processReader) readAction(moves []move, name, body *node, gain float64)
 	action, known := r.actions[name.Value]
 	if !known {
 		action = len(r.actionNames)
-		r.actions[name.Value], r.actionNames = action, append(r.actionNames, name.Value)
+		r.actions[name.Value], r.actionNames = action, append(r.actionNames, r.Text(name, ""))
 	}
 	next := body
 	if !yamltree.IsScalar(body) {
 		fields := r.Fields(body, "next", "reward", "cost")
 		r.Need(name, fields, "next")
-		next, gain = fields["next"], gain+r.gain(fields)
+		next, gain = fields.Get("next"), gain+r.gain(fields)
 	}
 	if yamltree.IsScalar(next) {
-		return append(moves, move{name.Line, action, r.state(next), 1, gain})
+		return append(moves, move{name.Line(), action, r.state(next), 1, gain})
 	}
 	before := len(moves)
 	r.byState(next, "a state, or states with their probabilities", func(s int, _, probability *node) {
@@ -179,9 +183,9 @@ func (r *processReader) readAction(moves []move, name, body *node, gain float64)
 		if yamltree.IsMapping(probability) {
 			fields := r.Fields(probability, "probability", "reward", "cost")
 			r.Need(probability, fields, "probability")
-			probability, own = fields["probability"], r.gain(fields)
+			probability, own = fields.Get("probability"), r.gain(fields)
 		}
-		moves = append(moves, move{name.Line, action, s, r.Number(probability), gain + own})
+		moves = append(moves, move{name.Line(), action, s, r.Number(probability), gain + own})
 	})
 	if len(moves) == before {
 		r.Fail(name, "the action %.60q leads nowhere", name.Value)

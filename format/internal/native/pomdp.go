@@ -23,7 +23,7 @@ func readPOMDP(doc *Document, d *yamltree.Document, h header, top yamltree.Field
 		return nil, err
 	}
 	n := m.States.Len()
-	if top["start"] == nil {
+	if top.Get("start") == nil {
 		m.Start = slices.Repeat([]float64{1 / float64(n)}, n)
 	}
 	r := processReader{Document: d, file: doc.File, terms: m.Terms, states: map[string]int{}, warnings: warnings}
@@ -40,7 +40,7 @@ func (r *processReader) hide(m *mdp.Model, top yamltree.Fields) (*pomdp.Model, e
 	s := sensorReader{processReader: r, index: map[string]int{}}
 	r.Need(r.Root, top, "observations")
 	given := make([]bool, m.Actions.Len())
-	for name, body := range r.Pairs(top["observations"], "the name of each action as a key") {
+	for name, body := range r.Pairs(top.Get("observations"), "the name of each action as a key") {
 		action, err := m.Actions.Find("action", name.Value)
 		if err == nil && given[action] {
 			err = fmt.Errorf("the action %.60q is given twice", name.Value)
@@ -49,14 +49,15 @@ func (r *processReader) hide(m *mdp.Model, top yamltree.Fields) (*pomdp.Model, e
 			r.Fail(name, "%w", err)
 			break
 		}
-		r.Subject, given[action] = fmt.Sprintf("the observations after %.60q", name.Value), true
+		r.About("the observations after %.60q", name.Value)
+		given[action] = true
 		s.readAction(action, body)
-		r.Subject = ""
+		r.About("")
 	}
 	if action := slices.Index(given, false); action >= 0 && r.Err() == nil {
-		r.Fail(top["observations"], "the observations after %.60q are missing: if it shows nothing, give it one that is always the same", m.Actions.Name(action))
+		r.Fail(top.Get("observations"), "the observations after %.60q are missing: if it shows nothing, give it one that is always the same", m.Actions.Name(action))
 	}
-	s.readViews(top["views"])
+	s.readViews(top.Get("views"))
 	if r.Err() != nil {
 		return nil, r.Err()
 	}
@@ -67,22 +68,22 @@ func (r *processReader) hide(m *mdp.Model, top yamltree.Fields) (*pomdp.Model, e
 }
 
 func (s *sensorReader) observation(n *node) int {
-	name := s.Text(n, "the name of an observation")
+	name := s.Name(n, "the name of an observation")
 	if name == "" {
 		s.Expected(n, "the name of an observation")
 	}
 	i, known := s.index[name]
 	if !known {
 		i = len(s.names)
-		s.index[name], s.names = i, append(s.names, name)
+		s.index[name], s.names = i, append(s.names, s.Text(n, ""))
 	}
 	return i
 }
 
 func (s *sensorReader) readAction(action int, body *node) {
-	if s.b.Line = body.Line; yamltree.IsScalar(body) {
+	if s.b.Line = body.Line(); yamltree.IsScalar(body) {
 		always := s.observation(body)
-		if !s.Reserve(body.Line, len(s.states), "observations") {
+		if !s.Reserve(body.Line(), len(s.states), "observations") {
 			return
 		}
 		for next := range len(s.states) {
@@ -91,7 +92,7 @@ func (s *sensorReader) readAction(action int, body *node) {
 		return
 	}
 	s.byState(body, "an observation, or each state that the action may lead to as a key", func(next int, key, row *node) {
-		if s.b.Line = key.Line; yamltree.IsScalar(row) {
+		if s.b.Line = key.Line(); yamltree.IsScalar(row) {
 			s.b.See(action, next, s.observation(row), 1)
 			return
 		}
@@ -110,7 +111,8 @@ func (s *sensorReader) readViews(n *node) {
 	if n == nil || s.Err() != nil {
 		return
 	}
-	s.Subject, s.b.View = `"views"`, slices.Repeat([]int32{-1}, len(s.states))
+	s.About(`"views"`)
+	s.b.View = slices.Repeat([]int32{-1}, len(s.states))
 	var names []string
 	seen := map[string]bool{}
 	for name, states := range s.Pairs(n, "the name of each view as a key") {
@@ -124,7 +126,7 @@ func (s *sensorReader) readViews(n *node) {
 			}
 			s.b.View[state] = int32(len(names))
 		}
-		seen[name.Value], names = true, append(names, name.Value)
+		seen[name.Value], names = true, append(names, s.Text(name, ""))
 	}
 	if state := slices.Index(s.b.View, -1); state >= 0 {
 		s.Fail(n, "the state %.60q is in no view", s.terms.States.Name(state))

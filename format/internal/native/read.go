@@ -2,8 +2,8 @@ package native
 
 import (
 	"errors"
-	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/juncture/juncture/format/internal/yamltree"
 	"github.com/juncture/juncture/model"
@@ -27,6 +27,7 @@ var (
 		model.Decision: append([]string{"kind", "parents", "allowed"}, markovKeys...),
 		model.Utility:  {"kind", "parents", "table", "default", "sum", "product", "label", "comment", "position"},
 	}
+	roles           = [...]string{model.Chance: "a chance variable", model.Decision: "a decision variable", model.Utility: "a utility variable"}
 	allVariableKeys = append([]string{"states"}, slices.Concat(variableKeys[:]...)...) // messages cite the first
 )
 
@@ -35,15 +36,16 @@ type reader struct {
 	kind     kind
 	branches int // of a tree, so far
 	b        model.Builder
-	declared model.Network    // the variables without their parents and tables
-	states   []map[string]int // by variable
+	declared *model.Network         // so far
+	states   map[int]map[string]int // of the variables that have many
 }
 
 func (r *reader) network(top yamltree.Fields) (*model.Network, []string, error) {
 	r.Need(r.Root, top, "variables")
-	var bodies []yamltree.Fields
-	var names []*node
-	for name, body := range r.Pairs(top["variables"], "the name of each variable as a key") {
+	count := top.Get("variables").Len()
+	bodies, names := make([]yamltree.Fields, 0, count), make([]*node, 0, count)
+	r.b.Grow(count, top.Get("factors").Len())
+	for name, body := range r.Pairs(top.Get("variables"), "the name of each variable as a key") {
 		names, bodies = append(names, name), append(bodies, r.declare(name, body))
 	}
 	for v, fields := range bodies {
@@ -52,77 +54,78 @@ func (r *reader) network(top yamltree.Fields) (*model.Network, []string, error) 
 			r.define(v, names[v], fields)
 		}
 	}
-	for i, factor := range r.Items(top["factors"], "a list of factors") {
-		r.Subject = fmt.Sprint("factor ", i+1)
+	for i, factor := range r.Items(top.Get("factors"), "a list of factors") {
+		r.About("factor %s", strconv.Itoa(i+1))
 		r.factor(factor)
 	}
-	if r.Subject = `"decision_order"`; top["decision_order"] != nil {
-		r.b.At(top["decision_order"].Line).DecisionOrder(r.variables(top["decision_order"]))
+	if r.About(`"decision_order"`); top.Get("decision_order") != nil {
+		r.b.At(top.Get("decision_order").Line()).DecisionOrder(r.variables(top.Get("decision_order")))
 	}
-	if r.Subject = `"memory"`; top["memory"] != nil {
-		r.b.LimitedMemory(r.Choice(top["memory"], "kind of memory", "no-forgetting", "limited") == 1)
+	if r.About(`"memory"`); top.Get("memory") != nil {
+		r.b.LimitedMemory(r.Choice(top.Get("memory"), "kind of memory", "no-forgetting", "limited") == 1)
 	}
-	r.Subject = `"previous"`
-	for current, previous := range r.Pairs(top["previous"], "variables as keys, each with its previous value") {
-		r.b.At(current.Line).Temporal(r.variable(previous), r.variable(current))
+	r.About(`"previous"`)
+	for current, previous := range r.Pairs(top.Get("previous"), "variables as keys, each with its previous value") {
+		r.b.At(current.Line()).Temporal(r.variable(previous), r.variable(current))
 	}
 	return r.Build(&r.b)
 }
 
-func (r *reader) about(name *node) { r.Subject = fmt.Sprintf("variable %q", name.Value) }
+func (r *reader) about(name *node) { r.About("variable %q", name.Value) }
 
 // declare reads all of a variable that does not depend on others, and returns its fields.
 func (r *reader) declare(name, body *node) yamltree.Fields {
 	r.about(name)
 	fields := r.Fields(body, allVariableKeys...)
 	v := model.Variable{
-		Name:  name.Value,
-		Kind:  model.Kind(r.Choice(fields["kind"], "kind", "chance", "decision", "utility")),
-		Label: r.Text(fields["label"], "text"), Comment: r.Text(fields["comment"], "text"),
-		Cuts: r.Numbers(fields["cuts"]),
+		Name:  r.Text(name, ""),
+		Kind:  model.Kind(r.Choice(fields.Get("kind"), "kind", "chance", "decision", "utility")),
+		Label: r.Text(fields.Get("label"), "text"), Comment: r.Text(fields.Get("comment"), "text"),
+		Cuts: r.Numbers(fields.Get("cuts")),
 	}
-	keys, role := variableKeys[v.Kind], "a "+v.Kind.String()+" variable"
+	keys, role := variableKeys[v.Kind], roles[v.Kind]
 	switch r.kind {
 	case markovNetwork:
 		keys, role = markovKeys, "a variable of a Markov network"
 	case beliefFunctions:
 		keys, role = markovKeys, "a variable of belief functions"
 	}
-	for key := range r.Pairs(body, "") {
+	for key := range fields.Keys {
 		if !slices.Contains(keys, key.Value) {
 			r.Fail(key, "%s cannot have %q", role, key.Value)
 		}
 	}
-	index := map[string]int{}
-	for s, state := range r.Items(fields["states"], "a list of states, like [yes, no]") {
-		v.States, index[state.Value] = append(v.States, r.Text(state, "the name of a state")), s
+	if states := fields.Get("states"); states != nil {
+		v.States = r.Strings.Make(states.Len())
+		for s, state := range r.Items(states, "a list of states, like [yes, no]") {
+			v.States[s] = r.Text(state, "the name of a state")
+		}
 	}
-	if position := fields["position"]; position != nil {
+	if position := fields.Get("position"); position != nil {
 		if xy := r.Numbers(position); len(xy) == 2 {
 			v.Position = &model.Point{X: xy[0], Y: xy[1]}
 		} else {
 			r.Fail(position, "the position has %d numbers and needs 2", len(xy))
 		}
 	}
-	r.b.At(name.Line).Add(v)
+	r.b.At(name.Line()).Add(v)
 	if fault, ok := errors.AsType[*model.SourceError](r.b.Err()); ok { // tables rely on sound lists of states
 		r.FailAt(fault.Line, "%w", fault.Err)
 	}
-	r.declared.Variables, r.states = append(r.declared.Variables, v), append(r.states, index)
 	return fields
 }
 
 // define reads how a variable of a directed model depends on others.
 func (r *reader) define(v int, name *node, fields yamltree.Fields) {
 	form := r.form(fields)
-	parents := r.parents(fields["parents"])
+	parents := r.parents(fields.Get("parents"))
 	if r.Err() != nil {
 		return
 	}
 	switch kind := r.declared.Variables[v].Kind; {
 	case kind == model.Decision:
-		r.b.At(name.Line).Observes(v, parents)
-		r.restrictions(v, parents, fields["allowed"])
+		r.b.At(name.Line()).Observes(v, parents)
+		r.restrictions(v, parents, fields.Get("allowed"))
 	case form == "" && kind == model.Utility:
 		r.Fail(name, `one of "table", "sum" and "product" is missing`)
 	case form == "":
@@ -134,32 +137,32 @@ func (r *reader) define(v int, name *node, fields yamltree.Fields) {
 	case form == "function":
 		r.function(v, parents, fields)
 	case form == "noisy_max":
-		r.noisyMax(v, fields[form])
+		r.noisyMax(v, fields.Get(form))
 	default:
-		r.combination(v, fields[form], form == "product")
+		r.combination(v, fields.Get(form), form == "product")
 	}
 }
 
 // form returns the one key that defines a variable, or "", and checks the keys that go with it.
 func (r *reader) form(fields yamltree.Fields) (form string) {
 	for _, key := range [...]string{"table", "function", "noisy_max", "sum", "product"} {
-		if fields[key] == nil {
+		if fields.Get(key) == nil {
 			continue
 		}
 		if form != "" {
-			r.Fail(fields[key], "give %q or %q, not both", form, key)
+			r.Fail(fields.Get(key), "give %q or %q, not both", form, key)
 		}
 		form = key
 	}
 	hasRows := form == "table" || form == "function"
 	switch {
 	case form == "":
-	case !hasRows && fields["parents"] != nil:
-		r.Fail(fields["parents"], `leave out "parents": they are the variables that %q names`, form)
-	case !hasRows && fields["default"] != nil:
-		r.Fail(fields["default"], `%q cannot have a "default"`, form)
-	case form != "table" && fields["counts"] != nil:
-		r.Fail(fields["counts"], `%q cannot have "counts"`, form)
+	case !hasRows && fields.Get("parents") != nil:
+		r.Fail(fields.Get("parents"), `leave out "parents": they are the variables that %q names`, form)
+	case !hasRows && fields.Get("default") != nil:
+		r.Fail(fields.Get("default"), `%q cannot have a "default"`, form)
+	case form != "table" && fields.Get("counts") != nil:
+		r.Fail(fields.Get("counts"), `%q cannot have "counts"`, form)
 	}
 	return form
 }
@@ -174,12 +177,12 @@ func (r *reader) combination(v int, n *node, product bool) {
 	} else {
 		parts = r.variables(n)
 	}
-	r.b.At(n.Line).Combine(v, parts, c)
+	r.b.At(n.Line()).Combine(v, parts, c)
 }
 
 // variable returns the index of the variable that n names, or fails and returns 0.
 func (r *reader) variable(n *node) int {
-	name := r.Text(n, "the name of a variable")
+	name := r.Name(n, "the name of a variable")
 	if r.Err() != nil {
 		return 0 // each miss searches all names for similar ones
 	}
@@ -191,11 +194,11 @@ func (r *reader) variable(n *node) int {
 }
 
 func (r *reader) variables(n *node) []int {
-	var list []int
+	list := make([]int, 0, 16)
 	for _, item := range r.Items(n, "a list of variables, like [a, b]") {
 		list = append(list, r.variable(item))
 	}
-	return list
+	return r.Ints.Clone(list)
 }
 
 // parents reads a list of variables whose states can be the keys of rows.
@@ -215,8 +218,8 @@ func (r *reader) needStates(n *node, v int) {
 
 // state returns the index of the state of v that n names, or fails and returns 0.
 func (r *reader) state(v int, n *node) int {
-	name := r.Text(n, "the name of a state")
-	s, known := r.states[v][name]
+	name := r.Name(n, "the name of a state")
+	s, known := r.lookup(v, name)
 	if !known && r.Err() == nil {
 		binless := r.declared.Variables[v]
 		binless.Cuts = nil // a table names its states, and takes no numbers for them
@@ -224,4 +227,23 @@ func (r *reader) state(v int, n *node) int {
 		r.Fail(n, "%w", err)
 	}
 	return s
+}
+
+func (r *reader) lookup(v int, name string) (state int, known bool) {
+	const few = 12 // up to this many, a search costs less than a map
+	states := r.declared.Variables[v].States
+	if len(states) <= few {
+		state = slices.Index(states, name)
+		return max(state, 0), state >= 0
+	}
+	index := r.states[v]
+	if index == nil {
+		index = make(map[string]int, len(states))
+		for s, state := range states {
+			index[state] = s
+		}
+		r.states[v] = index
+	}
+	state, known = index[name]
+	return state, known
 }

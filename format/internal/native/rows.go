@@ -2,6 +2,7 @@ package native
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/juncture/juncture/format/internal/yamltree"
@@ -31,14 +32,18 @@ func (g *grid[T]) read(r *reader, name string, n *node) {
 	if n == nil {
 		place = g.fallback
 	}
-	size, err := model.TableSize(append(r.declared.Cards(g.parents), g.width)...)
+	cards := append(make([]int, 0, 16), g.width)
+	for _, parent := range g.parents {
+		cards = append(cards, len(r.declared.Variables[parent].States))
+	}
+	size, err := model.TableSize(cards...)
 	if err != nil {
 		r.Fail(place, "%w", err)
 	}
-	if !r.Reserve(place.Line, size, name) {
+	if !r.Reserve(place.Line(), size, name) {
 		return
 	}
-	g.values, g.lines = make([]T, size), make([]int32, size/g.width)
+	g.values, g.lines = make([]T, size), r.Lines.Make(size/g.width)
 	if n != nil {
 		g.descend(r, n, g.parents, 0)
 	}
@@ -55,7 +60,7 @@ func (g *grid[T]) read(r *reader, name string, n *node) {
 		default:
 			copy(g.values[row*g.width:], g.implied)
 			if g.fallback != nil {
-				g.lines[row] = int32(g.fallback.Line)
+				g.lines[row] = int32(g.fallback.Line())
 			}
 		}
 	}
@@ -67,7 +72,7 @@ func (g *grid[T]) descend(r *reader, n *node, rest []int, row int) {
 		if g.lines[row] != 0 {
 			r.Fail(n, "the row for %s is also on line %d", r.declared.Configuration(g.parents, row), g.lines[row])
 		}
-		g.lines[row] = int32(n.Line)
+		g.lines[row] = int32(n.Line())
 		g.parse(n, g.values[row*g.width:][:g.width])
 		return
 	}
@@ -84,8 +89,13 @@ func (g *grid[T]) descend(r *reader, n *node, rest []int, row int) {
 
 // key returns the state of a parent that a key names, as "state" or as "parent=state".
 func (r *reader) key(parent int, key *node) int {
-	if state, known := r.states[parent][key.Value]; known {
+	if state, known := r.lookup(parent, key.Value); known {
 		return state
+	}
+	if rest, named := strings.CutPrefix(key.Value, r.declared.Variables[parent].Name); named && strings.HasPrefix(rest, "=") {
+		if state, known := r.lookup(parent, rest[1:]); known {
+			return state
+		}
 	}
 	bare := *key
 	bare.Value = strings.TrimPrefix(key.Value, r.declared.Variables[parent].Name+"=")
@@ -97,26 +107,10 @@ func (r *reader) key(parent int, key *node) int {
 	return r.state(parent, &bare)
 }
 
-// numbers reads a list that fills a row.
-func (r *reader) numbers(n *node, row []float64) {
-	items := r.Items(n, "a list of numbers")
-	if len(items) != len(row) {
-		hint := ""
-		if len(items) > len(row) {
-			hint = "; commas separate numbers, and decimals take a point"
-		}
-		r.Fail(n, "this row has %d numbers and needs %d%s", len(items), len(row), hint)
-		return
-	}
-	for i, item := range items {
-		row[i] = r.Number(item)
-	}
-}
-
 // number reads a row of width one.
 func (r *reader) number(n *node, row []float64) { row[0] = r.Number(n) }
 
-func isUniform(n *node) bool { return yamltree.IsScalar(n) && n.Value == "uniform" }
+func isUniform(n *node) bool { return yamltree.IsWord(n, "uniform") }
 
 // distribution reads a row over the states of v.
 func (r *reader) distribution(v int, n *node, row []float64) {
@@ -126,17 +120,30 @@ func (r *reader) distribution(v int, n *node, row []float64) {
 			row[s] = 1 / float64(len(row))
 		}
 	case yamltree.IsMapping(n):
-		given := map[int]bool{}
+		given := make([]int, 0, 16)
 		for key, value := range r.Pairs(n, "") {
 			s := r.state(v, key)
-			if given[s] {
-				r.Fail(key, "this row has the state %q twice", key.Value)
+			if row[s] = r.Number(value); r.Err() == nil {
+				given = append(given, s)
 			}
-			row[s], given[s] = r.Number(value), true
+		}
+		if s, found := repeated(given); found {
+			r.Fail(n, "this row has the state %q twice", r.declared.Variables[v].States[s])
 		}
 	case yamltree.IsList(n):
-		r.numbers(n, row)
+		r.Row(n, row)
 	default:
 		r.Expected(n, "a row of probabilities, like [0.2, 0.8]")
 	}
+}
+
+// repeated sorts the indices, and returns one that is among them twice.
+func repeated(indices []int) (index int, found bool) {
+	slices.Sort(indices)
+	for i := 1; i < len(indices); i++ {
+		if indices[i] == indices[i-1] {
+			return indices[i], true
+		}
+	}
+	return 0, false
 }

@@ -8,33 +8,33 @@ import (
 )
 
 func (r *reader) probabilities(v int, parents []int, fields yamltree.Fields) {
-	variable, listed := &r.declared.Variables[v], fields["table"]
-	g := grid[float64]{parents: parents, width: len(variable.States), fallback: fields["default"]}
+	variable, listed := &r.declared.Variables[v], fields.Get("table")
+	g := grid[float64]{parents: parents, width: len(variable.States), fallback: fields.Get("default")}
 	g.parse = func(n *node, row []float64) { r.distribution(v, n, row) }
 	if isUniform(listed) && g.fallback == nil {
 		listed, g.fallback = nil, listed
 	}
 	g.read(r, variable.Name, listed)
-	r.b.At(fields["table"].Line).Table(v, parents, g.values)
+	r.b.At(fields.Get("table").Line()).Table(v, parents, g.values)
 	r.b.RowLines(v, g.lines)
-	if fields["counts"] != nil {
+	if fields.Get("counts") != nil {
 		counts := grid[float64]{parents: parents, width: 1, parse: r.number, implied: []float64{0}}
-		counts.read(r, variable.Name, fields["counts"])
+		counts.read(r, variable.Name, fields.Get("counts"))
 		r.b.Counts(v, counts.values)
 	}
 }
 
 func (r *reader) utilities(v int, parents []int, fields yamltree.Fields) {
-	g := grid[float64]{parents: parents, width: 1, parse: r.number, fallback: fields["default"]}
-	g.read(r, r.declared.Variables[v].Name, fields["table"])
-	r.b.At(fields["table"].Line).Table(v, parents, g.values)
+	g := grid[float64]{parents: parents, width: 1, parse: r.number, fallback: fields.Get("default")}
+	g.read(r, r.declared.Variables[v].Name, fields.Get("table"))
+	r.b.At(fields.Get("table").Line()).Table(v, parents, g.values)
 }
 
 func (r *reader) function(v int, parents []int, fields yamltree.Fields) {
-	g := grid[int]{parents: parents, width: 1, fallback: fields["default"]}
+	g := grid[int]{parents: parents, width: 1, fallback: fields.Get("default")}
 	g.parse = func(n *node, row []int) { row[0] = r.state(v, n) }
-	g.read(r, r.declared.Variables[v].Name, fields["function"])
-	r.b.At(fields["function"].Line).Function(v, parents, g.values)
+	g.read(r, r.declared.Variables[v].Name, fields.Get("function"))
+	r.b.At(fields.Get("function").Line()).Function(v, parents, g.values)
 }
 
 func (r *reader) restrictions(v int, parents []int, n *node) {
@@ -56,26 +56,26 @@ func (r *reader) restrictions(v int, parents []int, n *node) {
 func (r *reader) factor(n *node) {
 	fields := r.Fields(n, "scope", "table", "default")
 	r.Need(n, fields, "scope", "table")
-	scope := r.variables(fields["scope"])
+	scope := r.variables(fields.Get("scope"))
 	if r.Err() != nil {
 		return
 	}
-	g, name := grid[float64]{width: 1, parse: r.number, fallback: fields["default"]}, ""
+	g, name := grid[float64]{width: 1, parse: r.number, fallback: fields.Get("default")}, ""
 	if last := len(scope) - 1; last >= 0 {
 		variable := &r.declared.Variables[scope[last]]
-		g.parents, g.width, g.parse, name = scope[:last], len(variable.States), r.numbers, variable.Name
+		g.parents, g.width, g.parse, name = scope[:last], len(variable.States), r.Row, variable.Name
 	}
-	g.read(r, name, fields["table"])
-	r.b.At(n.Line).Factor(scope, g.values)
+	g.read(r, name, fields.Get("table"))
+	r.b.At(n.Line()).Factor(scope, g.values)
 }
 
 func (r *reader) noisyMax(v int, n *node) {
 	variable := &r.declared.Variables[v]
 	fields := r.Fields(n, "strongest", "leak", "causes")
 	r.Need(n, fields, "strongest", "causes")
-	width, strongest := len(variable.States), r.state(v, fields["strongest"])
+	width, strongest := len(variable.States), r.state(v, fields.Get("strongest"))
 	if strongest != 0 && strongest != width-1 {
-		r.Fail(fields["strongest"], "the strongest state must be the first or the last, with the states listed in order of strength")
+		r.Fail(fields.Get("strongest"), "the strongest state must be the first or the last, with the states listed in order of strength")
 	}
 	effect := func(n *node, row []float64) {
 		if width != 2 || !yamltree.IsScalar(n) || isUniform(n) {
@@ -92,20 +92,20 @@ func (r *reader) noisyMax(v int, n *node) {
 	none := noEffect(width, m.FirstStrongest)
 	var parents []int
 	var lines []int32
-	for cause, rows := range r.Pairs(fields["causes"], "the name of each cause as a key") {
+	for cause, rows := range r.Pairs(fields.Get("causes"), "the name of each cause as a key") {
 		parent := r.variable(cause)
 		r.needStates(cause, parent)
 		g := grid[float64]{parents: []int{parent}, width: width, parse: effect, implied: none}
 		g.read(r, variable.Name, rows)
 		parents, m.Effects, lines = append(parents, parent), append(m.Effects, g.values), append(lines, g.lines...)
 	}
-	if leak := fields["leak"]; leak != nil {
+	if leak := fields.Get("leak"); leak != nil {
 		effect(leak, m.Leak)
-		lines = append(lines, int32(leak.Line))
+		lines = append(lines, int32(leak.Line()))
 	} else {
 		m.Leak = none
 	}
-	r.b.At(n.Line).NoisyMax(v, parents, m)
+	r.b.At(n.Line()).NoisyMax(v, parents, m)
 	r.b.RowLines(v, lines)
 }
 

@@ -12,14 +12,14 @@ func (r *reader) potential() {
 	if r.Err() != nil {
 		return
 	}
-	v := &r.variables[child]
+	v := &r.b.Declared().Variables[child]
 	var data, experience []float64
 	var hasExpressions bool
 	for r.Expect('{'); r.Before('}'); {
 		switch r.attribute() {
 		case "data":
 			r.scratch = r.NestedNumbers(r.scratch[:0])
-			data = slices.Clone(r.scratch)
+			data = r.Floats.Clone(r.scratch)
 			r.Expect(';')
 		case "experience":
 			experience = r.NestedNumbers(nil)
@@ -37,7 +37,7 @@ func (r *reader) potential() {
 			r.Warn(line, "the policy saved with decision %q is not part of the model and is not used", v.Name)
 		}
 		r.b.At(line).Observes(child, parents)
-	case len(data) == 0 && hasExpressions:
+	case hasExpressions && (len(data) == 0 || len(data) > 1 && slices.Min(data) == slices.Max(data)): // as before tables are generated
 		r.FailAt(line, "the table of %q is given by expressions (model_data), which are not supported: save the file with its tables generated", v.Name)
 	case len(data) == 0:
 		r.FailAt(line, "the potential of %q has no data", v.Name)
@@ -53,22 +53,14 @@ func (r *reader) potential() {
 }
 
 // family reads the head of a potential, like "(Lawn | Rain Sprinkler)".
-func (r *reader) family() (child int, parents []int) {
+func (r *reader) family() (int, []int) {
 	r.Expect('(')
-	child = r.reference()
+	child, parents := r.Reference(&r.b), make([]int, 0, 16)
 	if r.AtName() {
-		r.Fail("%q shares a potential with %q: undirected links are not supported", r.variables[child].Name, r.Text("a node"))
+		r.Fail("%q shares a potential with %q: undirected links are not supported", r.b.Declared().Variables[child].Name, r.Text("a node"))
 	}
 	for r.Accept('|'); r.Before(')'); r.Accept(',') {
-		parents = append(parents, r.reference())
+		parents = append(parents, r.Reference(&r.b))
 	}
-	return child, parents
-}
-
-func (r *reader) reference() int {
-	v, err := r.b.Find(r.Text("the name of a node"))
-	if err != nil {
-		r.Fail("%w", err)
-	}
-	return v
+	return child, r.Ints.Clone(parents)
 }

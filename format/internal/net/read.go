@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/juncture/juncture/format/internal/bins"
 	"github.com/juncture/juncture/format/internal/lex"
@@ -17,7 +16,6 @@ var syntax = lex.Syntax{Punctuation: "{}(),;|=:", Comment: '%'}
 type reader struct {
 	*lex.Scanner
 	b         model.Builder
-	variables []model.Variable
 	positions []*model.Point
 	scratch   []float64 // lets each table be allocated once, at its true size
 }
@@ -26,6 +24,7 @@ type reader struct {
 // As in Hugin, the rows of a table are weights, which are rescaled to sum to 1.
 func Read(file string, data []byte) (*model.Network, []string, error) {
 	r := reader{Scanner: lex.New(file, data, syntax), b: model.Builder{File: file, RowsAreWeights: true}}
+	r.b.Grow(lex.Occurrences(data, "potential"), 0)
 	if r.Keyword("class") {
 		r.class()
 	}
@@ -98,9 +97,9 @@ func (r *reader) unsupported() bool {
 
 // attribute reads an attribute's name, which it returns in lower case, and the equals sign.
 func (r *reader) attribute() string {
-	name := r.Token("an attribute")
+	name := r.Attribute("data", "states", "label", "position")
 	r.Expect('=')
-	return strings.ToLower(string(name))
+	return name
 }
 
 // text reads an attribute's value and the semicolon. Strings that stand side by side are joined.
@@ -156,19 +155,18 @@ func (r *reader) node(kind model.Kind) {
 		v.Cuts = bins.Cuts(values)
 	}
 	r.b.At(line).Add(v)
-	r.variables = append(r.variables, v)
 	if v.Position != nil {
 		r.positions = append(r.positions, v.Position)
 	}
 }
 
 func (r *reader) list() []string {
-	var items []string
+	items := make([]string, 0, 32)
 	for r.Expect('('); r.Before(')'); r.Accept(',') {
 		items = append(items, r.Text(`a state or ")"`))
 	}
 	r.Expect(';')
-	return items
+	return r.Strings.Clone(items)
 }
 
 // nameBlankStates names each state without a label by its number, its interval or its index.

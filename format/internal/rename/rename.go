@@ -80,17 +80,32 @@ func Network(n *model.Network, variables, states Rule) Names {
 		original[v] = n.Variables[v].Name
 	}
 	names := Names{Variables: Unique(original, variables), States: make([][]string, len(original))}
-	for v, name := range original {
-		if names.Variables[v] != name {
-			names.Notes = append(names.Notes, fmt.Sprintf("variable %q is renamed %q", name, names.Variables[v]))
-		}
-		names.States[v] = Unique(n.Variables[v].States, states)
-		if changed := Changes(n.Variables[v].States, names.States[v]); changed != "" {
-			names.Notes = append(names.Notes, fmt.Sprintf("states of %q are renamed: %s", name, changed))
+	more := 0
+	note := func(text func() string) {
+		if len(names.Notes) <= mostNotes {
+			names.Notes = append(names.Notes, text())
+		} else {
+			more++
 		}
 	}
-	if more := len(names.Notes) - mostNotes; more > 1 {
-		names.Notes = append(names.Notes[:mostNotes], fmt.Sprintf("%d more variables or lists of states are renamed likewise", more))
+	for v, name := range original {
+		if names.Variables[v] != name {
+			note(func() string { return fmt.Sprintf("variable %q is renamed %q", name, names.Variables[v]) })
+		}
+		given := n.Variables[v].States
+		if v > 0 && slices.Equal(given, n.Variables[v-1].States) {
+			names.States[v] = names.States[v-1]
+		} else {
+			names.States[v] = Unique(given, states)
+		}
+		if !slices.Equal(given, names.States[v]) {
+			note(func() string {
+				return fmt.Sprintf("states of %q are renamed: %s", name, Changes(given, names.States[v]))
+			})
+		}
+	}
+	if more > 0 {
+		names.Notes[mostNotes] = fmt.Sprintf("%d more variables or lists of states are renamed likewise", more+1)
 	}
 	return names
 }
@@ -111,24 +126,38 @@ func Changes(before, after []string) string {
 	return strings.Join(changed, ", ")
 }
 
-// Unique applies rule to each name. The first use of a legal name is kept;
-// any other name gets a number if it needs one to differ from the rest.
-func Unique(names []string, rule Rule) []string {
-	fitted := slices.Clone(names)
-	taken := make(map[string]bool, len(names))
-	var pending []int
-	for i, name := range names {
-		if rule != nil {
-			fitted[i] = rule(name)
+// Each applies rule to each name. It returns names itself if none changes.
+func Each(names []string, rule Rule) []string {
+	for i := 0; i < len(names) && rule != nil; i++ {
+		if rule(names[i]) != names[i] {
+			fitted := slices.Clone(names)
+			for ; i < len(names); i++ {
+				fitted[i] = rule(names[i])
+			}
+			return fitted
 		}
-		if fitted[i] == name && !taken[name] {
+	}
+	return names
+}
+
+// Unique is [Each] for names that differ and must still do so. A legal name is kept;
+// any other gets a number if it needs one to differ from the rest.
+func Unique(names []string, rule Rule) []string {
+	fitted := Each(names, rule)
+	if slices.Equal(fitted, names) {
+		return names
+	}
+	taken := make(map[string]bool, len(names))
+	for i, name := range names {
+		if fitted[i] == name {
 			taken[name] = true
-		} else {
-			pending = append(pending, i)
 		}
 	}
 	lastNumber := map[string]int{} // by stem, so that many equal stems take linear time
-	for _, i := range pending {
+	for i, name := range names {
+		if fitted[i] == name {
+			continue
+		}
 		for stem := fitted[i]; taken[fitted[i]]; {
 			lastNumber[stem] = max(lastNumber[stem], 1) + 1
 			fitted[i] = stem + "_" + strconv.Itoa(lastNumber[stem])

@@ -4,7 +4,6 @@ package rows
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/juncture/juncture/format/internal/lex"
 	"github.com/juncture/juncture/model"
@@ -14,7 +13,7 @@ import (
 type Table struct {
 	s       *lex.Scanner
 	b       *model.Builder
-	names   []string // of all variables
+	name    string
 	child   int
 	parents []int
 	line    int
@@ -26,26 +25,28 @@ type Table struct {
 	fallbackLine int32
 }
 
-// New starts the table of child, at the given line. It returns nil after a fault.
-func New(s *lex.Scanner, b *model.Builder, names []string, child int, parents []int, line int) *Table {
+// Start makes t the empty table of child, at the given line. It reports false after a fault.
+func (t *Table) Start(s *lex.Scanner, b *model.Builder, child int, parents []int, line int) bool {
+	name := b.Declared().Variables[child].Name
 	cards := append(make([]int, 0, 8), len(b.States(child)))
 	for _, parent := range parents {
 		cards = append(cards, len(b.States(parent)))
 	}
 	size, err := model.TableSize(cards...)
 	if err != nil {
-		s.FailAt(line, "the table of %q is too big: %w", names[child], err)
+		s.FailAt(line, "the table of %q is too big: %w", name, err)
 	}
 	if cards[0] == 0 {
-		s.FailAt(line, "variable %q has no states", names[child])
+		s.FailAt(line, "variable %q has no states", name)
 	}
-	if !s.Reserve(line, size, names[child]) {
-		return nil
+	if !s.Reserve(line, size, name) {
+		return false
 	}
-	return &Table{
-		s: s, b: b, names: names, child: child, parents: parents, line: line,
-		width: cards[0], values: make([]float64, size), lines: make([]int32, size/cards[0]),
+	*t = Table{
+		s: s, b: b, name: name, child: child, parents: parents, line: line,
+		width: cards[0], values: s.Floats.Make(size), lines: s.Lines.Make(size / cards[0]),
 	}
+	return true
 }
 
 // ReadRow reads the numbers of a row, and the semicolon after them.
@@ -72,9 +73,9 @@ func (t *Table) ReadRow(row, line int) {
 func (t *Table) ReadDefault(line int) {
 	switch numbers := t.numbers(nil); {
 	case t.fallback != nil:
-		t.s.FailAt(line, "%q has two default rows", t.names[t.child])
+		t.s.FailAt(line, "%q has two default rows", t.name)
 	case len(numbers) != t.width:
-		t.s.FailAt(line, "the default row of %q has %d numbers and needs %d%s", t.names[t.child], len(numbers), t.width, hint(numbers))
+		t.s.FailAt(line, "the default row of %q has %d numbers and needs %d%s", t.name, len(numbers), t.width, hint(numbers))
 	default:
 		t.fallback, t.fallbackLine = numbers, int32(line)
 	}
@@ -85,9 +86,9 @@ func (t *Table) ReadColumns(line int) {
 	numbers := t.numbers(nil)
 	switch {
 	case len(numbers) != len(t.values):
-		t.s.FailAt(line, "the table of %q has %d numbers and needs %d%s", t.names[t.child], len(numbers), len(t.values), hint(numbers))
+		t.s.FailAt(line, "the table of %q has %d numbers and needs %d%s", t.name, len(numbers), len(t.values), hint(numbers))
 	case slices.Max(t.lines) != 0:
-		t.s.FailAt(line, "the table of %q repeats rows that were already given", t.names[t.child])
+		t.s.FailAt(line, "the table of %q repeats rows that were already given", t.name)
 	default:
 		for row := range t.lines {
 			t.lines[row] = int32(line)
@@ -101,7 +102,7 @@ func (t *Table) ReadColumns(line int) {
 func (t *Table) numbers(dst []float64) []float64 {
 	dst = t.s.Numbers(dst)
 	if !t.s.Accept(';') {
-		t.s.Expected(fmt.Sprintf(`a number or ";" in the table of %q`, t.names[t.child]))
+		t.s.Expected(fmt.Sprintf(`a number or ";" in the table of %q`, t.name))
 	}
 	return dst
 }
@@ -143,13 +144,7 @@ func (t *Table) Finish() {
 // rowName names a row like "P(Lawn | Rain=no)".
 func (t *Table) rowName(row int) string {
 	if len(t.parents) == 0 {
-		return "P(" + t.names[t.child] + ")"
+		return "P(" + t.name + ")"
 	}
-	given := make([]string, len(t.parents))
-	for i, parent := range slices.Backward(t.parents) {
-		states := t.b.States(parent)
-		given[i] = t.names[parent] + "=" + states[row%len(states)]
-		row /= len(states)
-	}
-	return "P(" + t.names[t.child] + " | " + strings.Join(given, ", ") + ")"
+	return "P(" + t.name + " | " + t.b.Declared().Configuration(t.parents, row) + ")"
 }

@@ -5,7 +5,6 @@ package uai
 import (
 	"bytes"
 	"fmt"
-	"slices"
 
 	"github.com/juncture/juncture/format/internal/lex"
 	"github.com/juncture/juncture/model"
@@ -13,13 +12,13 @@ import (
 
 var syntax = lex.Syntax{Comment: '#'}
 
-// agrumComment stands before the name that aGrUM writes after each scope. Anyone might type it, so it proves nothing.
-const agrumComment = "   # "
-
 type reader struct {
 	*lex.Scanner
 	b     model.Builder
 	cards []int
+
+	agrum       agrumMarks
+	agrumMarkov bool
 }
 
 // Read parses a MARKOV or BAYES file and returns its network and any warnings. The file's name is for messages.
@@ -35,30 +34,37 @@ func Read(file string, data []byte) (*model.Network, []string, error) {
 	case !r.Keyword("BAYES"):
 		r.Expected(`"MARKOV" or "BAYES"`)
 	}
-	r.cards = r.Indexed(&r.b, r.Count("the number of variables"), func(int) model.Kind { return model.Chance })
-	r.tables(r.scopes(func(int) bool { return !r.b.Markov }), func(_ int, scope []int, values []float64) {
+	count := r.Count("the number of variables")
+	r.agrumMarkov = r.b.Markov && string(bytes.TrimSpace(r.RestOfLine())) == agrumMarkov
+	r.cards = r.Indexed(&r.b, count, func(int) model.Kind { return model.Chance })
+	scopes := r.scopes(func(int) bool { return !r.b.Markov })
+	r.tables(scopes, func(_ int, scope []int, values []float64) {
 		if r.b.Markov {
 			r.b.Factor(scope, values)
 		} else {
 			r.conditional(scope, values)
 		}
 	})
+	if !r.b.Markov {
+		r.orderParents(scopes)
+	}
 	n, warnings, err := r.Build(&r.b)
 	if err != nil && r.Err() == nil && !r.b.Markov && len(r.cards) > 0 {
 		// Files with evidence multiplied in often keep the heading BAYES.
 		err = fmt.Errorf("%w; to take the tables as plain factors, change BAYES to MARKOV", err)
 	}
-	if err == nil && bytes.Contains(data, []byte(agrumComment)) && slices.ContainsFunc(n.Variables, func(v model.Variable) bool { return len(v.Parents) > 1 }) {
-		warnings = append(warnings, file+": its comments look like aGrUM's, which reverses the order of parents in UAI: "+
-			"if the model was made there, these tables are wrong, so save it as BIF or XMLBIF")
-	}
 	return n, warnings, err
 }
 
 func (r *reader) scopes(hasChild func(table int) bool) [][]int {
-	var scopes [][]int
-	for count := r.Count("the number of tables"); len(scopes) < count && r.Err() == nil; {
+	count := r.Count("the number of tables")
+	scopes := make([][]int, 0, min(count, r.Remaining()/4))
+	r.b.Grow(0, cap(scopes))
+	for len(scopes) < count && r.Err() == nil {
 		scope := r.Scope(len(r.cards))
+		if r.agrum.comments == len(scopes) {
+			r.agrum.afterScope(r.RestOfLine(), scope)
+		}
 		if len(scope) == 0 && hasChild(len(scopes)) {
 			r.Fail("table %d holds probabilities but has an empty scope", len(scopes))
 		}
@@ -70,9 +76,14 @@ func (r *reader) scopes(hasChild func(table int) bool) [][]int {
 // tables reads the rest of the file.
 func (r *reader) tables(scopes [][]int, add func(index int, scope []int, values []float64)) {
 	for i, scope := range scopes {
-		r.b.At(r.Line())
+		if r.b.At(r.Line()); r.agrumMarkov {
+			r.orderFactor(i, scope)
+		}
 		if values := r.Counted(i, scope, r.cards); r.Err() == nil {
 			add(i, scope, values)
+		}
+		if r.agrum.comments > 0 && r.EndsInSpace() {
+			r.agrum.spaces++
 		}
 	}
 	if r.Peek() != lex.End {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -128,11 +129,24 @@ func FuzzReadEvidence(f *testing.F) {
 	})
 }
 
-func TestAgrumsCommentsEarnAWarning(t *testing.T) {
-	const text = "BAYES 3 2 2 2 3 1 0 1 1 3 0 1 2   # C\n2 1 0 2 1 0 8 1 0 1 0 0 1 0 1"
-	for text, want := range map[string]int{text: 1, strings.Replace(text, "# C", "", 1): 0} {
-		if _, warnings, err := uai.Read("a.uai", []byte(text)); err != nil || len(warnings) != want {
-			t.Errorf("%q: got %q, %v", text, warnings, err)
+func TestFilesFromAgrum(t *testing.T) {
+	const bayes = "BAYES\n3\n2 2 2 \n3\n1 0   # a\n1 1   # b\n3 0 1 2   # c\n\n\n2\n  1 0 \n\n2\n  1 0 \n\n8\n  1 0 \n  1 0 \n  0 1 \n  0 1 \n\n\n"
+	for text, want := range map[string][]int{
+		bayes:                                   {1, 0},
+		strings.ReplaceAll(bayes, "\n", "\r\n"): {1, 0},
+		strings.Replace(bayes, "# a", "", 1):    {0, 1},
+		strings.ReplaceAll(bayes, " \n", "\n"):  nil,
+		strings.NewReplacer("# a", "# 0", "# b", "# 1", "# c", "# 2").Replace(bayes): nil,
+	} {
+		n, _, err := uai.Read("a.uai", []byte(text))
+		if want == nil && (err == nil || !strings.Contains(err.Error(), "table 2 is ambiguous")) ||
+			want != nil && (err != nil || !slices.Equal(n.Variables[2].Parents, want)) {
+			t.Errorf("%q: got %v, %v", text, n, err)
 		}
 	}
+	const markov = "MARKOV\n3 # nbr Nodes\n2 2 2 \n1 # nbr Factors \n3 1 0 2 \n\n8 # {0, 1, 2}\n  1 2 3 4 5 6 7 8 \n"
+	if n, _ := formattest.Read(t, uai.Read, markov); !slices.Equal(n.Factors[0].Scope, []int{2, 1, 0}) {
+		t.Errorf("got the scope %v", n.Factors[0].Scope)
+	}
+	formattest.Faults(t, uai.Read, markov, []formattest.Fault{{Old: "# {0, 1, 2}", Line: 7, Message: "table 0 is ambiguous"}})
 }

@@ -31,7 +31,7 @@ type icon struct {
 
 // extensions reads the network's name and comment, and returns the icons by identifier.
 func (r *reader) extensions() map[string]icon {
-	icons := map[string]icon{}
+	icons := make(map[string]icon, len(r.nodes))
 	for _, extensions := range r.Root.All("extensions") {
 		for _, genie := range extensions.All("genie") {
 			r.b.Name = cmp.Or(genie.Attribute("name"), r.b.Name)
@@ -71,7 +71,11 @@ func (r *reader) icons(sheet *xmltree.Element, icons map[string]icon) {
 }
 
 func (r *reader) freeText(e *xmltree.Element, name string) string {
-	return unescape.Replace(r.Optional(e, name).Text())
+	text := r.Optional(e, name).Text()
+	if !strings.Contains(text, `\`) {
+		return text
+	}
+	return unescape.Replace(text)
 }
 
 func (w *writer) extensions() error {

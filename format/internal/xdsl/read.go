@@ -5,6 +5,7 @@
 package xdsl
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -45,8 +46,9 @@ func Read(file string, data []byte) (*model.Network, []string, error) {
 		r.Warn(e.Line, "<%s> is not part of the model and is not used", e.Name)
 	}
 	r.b.Name = r.Root.Attribute("id")
-	icons := r.extensions()
 	r.nodes = r.One(r.Root, "nodes").Children
+	icons := r.extensions()
+	r.b.Grow(len(r.nodes), 0)
 	for _, e := range r.nodes {
 		r.declare(e, icons)
 	}
@@ -71,8 +73,11 @@ func (r *reader) declare(e *xmltree.Element, icons map[string]icon) {
 	}
 	look := icons[id]
 	v := model.Variable{Name: id, Kind: t.kind, Label: look.label, Comment: look.comment, Position: look.position}
-	for _, state := range e.All("state") {
-		v.States = append(v.States, state.Attribute("id"))
+	if states := e.All("state"); states != nil {
+		v.States = r.Strings.Make(len(states))
+		for s, state := range states {
+			v.States[s] = state.Attribute("id")
+		}
 	}
 	if id == "" {
 		r.FailAt(e.Line, "this <%s> has no id", e.Name)
@@ -81,16 +86,14 @@ func (r *reader) declare(e *xmltree.Element, icons map[string]icon) {
 }
 
 func (r *reader) define(v int, e *xmltree.Element) {
-	id := e.Attribute("id")
+	id := r.id(v)
 	var parents []int
 	list := r.Optional(e, "parents")
 	for name := range strings.FieldsSeq(list.Text()) {
 		parents = append(parents, r.Find(&r.b, list, name))
 	}
-	if r.agrum != nil && len(parents) > 1 {
-		// Reversing them again would spoil a file that aGrUM only loaded and saved.
-		r.FailAt(r.agrum.Line, "the table of %q is ambiguous: aGrUM wrote this file, and it reverses the order of parents in XDSL. "+
-			"Save the model as BIF or XMLBIF there; or, if it was only loaded from XDSL and saved again, remove the attribute app", id)
+	if r.agrum != nil && len(parents) > 1 && e.Name == "cpt" {
+		r.orderAsAgrum(id, parents)
 	}
 	if r.Err() != nil {
 		return
@@ -114,7 +117,20 @@ func (r *reader) define(v int, e *xmltree.Element) {
 	}
 }
 
-func (r *reader) id(v int) string { return r.nodes[v].Attribute("id") }
+// orderAsAgrum reads the model that aGrUM held. It writes tables with the first parent
+// fastest, against the format, in every release up to 3.1. A later one might not.
+func (r *reader) orderAsAgrum(id string, parents []int) {
+	var major, minor int
+	app := r.agrum.Attribute("app")
+	if _, err := fmt.Sscanf(app, "aGrUM %d.%d", &major, &minor); err != nil || major > 3 || major == 3 && minor > 1 {
+		r.FailAt(r.agrum.Line, "the table of %q is ambiguous: aGrUM up to 3.1 writes the parents in reverse, and what %.40q does is not known. "+
+			"Save the model there as BIF or XMLBIF", id, app)
+	}
+	r.Warn(r.agrum.Line, "aGrUM wrote this file, so %q is read as aGrUM reads it, with the first parent fastest; GeNIe will misread it", id)
+	slices.Reverse(parents)
+}
+
+func (r *reader) id(v int) string { return r.b.Declared().Variables[v].Name }
 
 func (r *reader) table(v int, parents []int, e *xmltree.Element) {
 	r.b.At(e.Line).Table(v, parents, r.Floats(e, r.id(v)))

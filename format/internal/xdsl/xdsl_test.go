@@ -166,15 +166,16 @@ func FuzzRead(f *testing.F) {
 	codec.Fuzz(f, func(t *testing.T, n, back *model.Network) { formattest.SameTables(t, back, fidelity.Sorted(n)) })
 }
 
-func TestFilesFromAgrumAreRefusedWhereTheOrderOfParentsMatters(t *testing.T) {
+func TestFilesFromAgrumHaveTheFirstParentFastest(t *testing.T) {
 	const text = `<smile><nodes>
 <cpt id="A"><state id="y"/><state id="n"/><probabilities>0.5 0.5</probabilities></cpt>
 <cpt id="B"><state id="y"/><state id="n"/><parents>A</parents><probabilities>1 0 0 1</probabilities></cpt>
 </nodes><extensions><genie app="aGrUM 2.3.2"/></extensions></smile>`
 	const child = `<cpt id="C"><state id="y"/><state id="n"/><parents>A B</parents><probabilities>1 0 1 0 0 1 0 1</probabilities></cpt>`
-	codec.Parse(t, text)
-	_, _, err := codec.Read("a.xdsl", []byte(strings.Replace(text, "</nodes>", child+"</nodes>", 1)))
-	if err == nil || !strings.Contains(err.Error(), `a.xdsl:4: the table of "C" is ambiguous`) {
-		t.Errorf("got %v", err)
+	codec.Parse(t, strings.Replace(text, "2.3.2", "9.0.0", 1))
+	three := strings.Replace(text, "</nodes>", child+"</nodes>", 1)
+	if got := codec.Parse(t, three).Variables[2].Parents; !slices.Equal(got, []int{1, 0}) {
+		t.Errorf("got the parents %v", got)
 	}
+	_ = codec.Refuses(t, strings.Replace(three, "2.3.2", "9.0.0", 1), 4, `the table of "C" is ambiguous`)
 }

@@ -22,7 +22,6 @@ var brokenComment = []byte("<!- OUTCOME are not used in pyAgrum BIFXML (see fast
 type reader struct {
 	*xmltree.Document
 	b        model.Builder
-	kinds    []model.Kind
 	observes map[int][]int // the parents of each decision that has been defined
 }
 
@@ -42,7 +41,9 @@ func Read(file string, data []byte) (*model.Network, []string, error) {
 			r.b.Comment = value
 		}
 	}
-	for _, e := range network.All("variable") {
+	variables := network.All("variable")
+	r.b.Grow(len(variables), 0)
+	for _, e := range variables {
 		r.variable(e)
 	}
 	for _, e := range network.All("definition", "probability") {
@@ -75,13 +76,14 @@ func (r *reader) variable(e *xmltree.Element) {
 		}
 	}
 	if v.Kind != model.Utility { // a utility's one outcome is a placeholder
-		for _, outcome := range e.All("outcome", "value") {
-			v.States = append(v.States, outcome.Text())
+		outcomes := e.All("outcome", "value")
+		v.States = r.Strings.Make(len(outcomes))
+		for s, outcome := range outcomes {
+			v.States[s] = outcome.Text()
 		}
 	}
 	r.annotate(&v, e)
 	r.b.At(e.Line).Add(v)
-	r.kinds = append(r.kinds, v.Kind)
 }
 
 func (r *reader) annotate(v *model.Variable, e *xmltree.Element) {
@@ -121,7 +123,7 @@ func (r *reader) definition(e *xmltree.Element) {
 	table := r.Optional(e, "table")
 	switch {
 	case r.Err() != nil:
-	case r.kinds[v] == model.Decision:
+	case r.b.Declared().Variables[v].Kind == model.Decision:
 		if table.Text() != "" {
 			r.Warn(table.Line, "the policy saved with decision %q is not part of the model and is not used", name)
 		}

@@ -79,6 +79,9 @@ func writeProperty(out *xmltree.Writer, key, value string) {
 
 // legalName replaces the characters that XML forbids, and the outer white space that readers drop.
 func legalName(name string) string {
+	if rename.IsIdentifier(name, "_") {
+		return name
+	}
 	runes := []rune(name)
 	for i, r := range runes {
 		outer := i == 0 || i == len(runes)-1

@@ -31,7 +31,8 @@ func (w *Writer) Open(name string, attributes ...string) {
 func (w *Writer) Close() {
 	name := w.open[len(w.open)-1]
 	w.open = w.open[:len(w.open)-1]
-	w.tag("/"+name, nil, ">\n")
+	w.indent()
+	w.print("</", name, ">\n")
 }
 
 // Empty writes an element that has only attributes.
@@ -41,7 +42,7 @@ func (w *Writer) Empty(name string, attributes ...string) { w.tag(name, attribut
 func (w *Writer) Text(name, text string) {
 	w.tag(name, nil, ">")
 	w.escape(text)
-	w.out.WriteString("</" + name + ">\n")
+	w.print("</", name, ">\n")
 }
 
 // Floats writes an element that holds numbers, each with the fewest digits that read back exactly.
@@ -53,7 +54,7 @@ func (w *Writer) Floats(name string, numbers []float64) {
 		}
 		w.out.Write(decimal.Append(w.out.AvailableBuffer(), x))
 	}
-	w.out.WriteString("</" + name + ">\n")
+	w.print("</", name, ">\n")
 }
 
 // Finish ends all open elements and flushes.
@@ -64,17 +65,35 @@ func (w *Writer) Finish() error {
 	return w.out.Flush()
 }
 
-func (w *Writer) tag(name string, attributes []string, end string) {
+func (w *Writer) print(pieces ...string) {
+	for _, piece := range pieces {
+		w.out.WriteString(piece)
+	}
+}
+
+func (w *Writer) indent() {
 	for range w.open {
 		w.out.WriteByte('\t')
 	}
-	w.out.WriteString("<" + name)
+}
+
+func (w *Writer) tag(name string, attributes []string, end string) {
+	w.indent()
+	w.print("<", name)
 	for ; len(attributes) > 0; attributes = attributes[2:] {
-		w.out.WriteString(" " + attributes[0] + `="`)
+		w.print(" ", attributes[0], `="`)
 		w.escape(attributes[1])
 		w.out.WriteByte('"')
 	}
 	w.out.WriteString(end)
 }
 
-func (w *Writer) escape(text string) { _ = xml.EscapeText(w.out, []byte(text)) } // Flush reports any error
+func (w *Writer) escape(text string) {
+	for _, c := range []byte(text) {
+		if c < ' ' || c > '~' || c == '"' || c == '&' || c == '\'' || c == '<' || c == '>' {
+			_ = xml.EscapeText(w.out, []byte(text)) // Flush reports any error
+			return
+		}
+	}
+	w.out.WriteString(text)
+}

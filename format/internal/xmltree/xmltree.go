@@ -3,13 +3,8 @@ package xmltree
 
 import (
 	"bytes"
-	"encoding/xml"
-	"errors"
-	"io"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/juncture/juncture/format/internal/lex"
 	"github.com/juncture/juncture/model"
@@ -26,20 +21,22 @@ type Element struct {
 	Name       string
 	Line       int
 	Children   []*Element
-	attributes []xml.Attr
+	attributes []byte // each as name, "=", and its value between two equal bytes
 	text       []byte
+	decoded    bool // the line ends in text are already as XML has them
 }
 
 // A Document is a parsed file. Its Scanner gathers the first fault and the warnings.
 type Document struct {
 	*lex.Scanner
-	Root *Element // empty after a fault
+	Root    *Element // empty after a fault
+	scratch []float64
 }
 
 // Parse reads a file whose outermost element must be root. The file's name is for messages.
 func Parse(file string, data []byte, root string) *Document {
 	d := &Document{Scanner: lex.New(file, data, lex.Syntax{}), Root: &Element{}}
-	switch top := d.elements(data); {
+	switch top := parse(d.Scanner, data); {
 	case d.Err() != nil:
 	case len(top) == 0:
 		d.FailAt(0, "the file has no XML element, and needs <%s>", root)
@@ -53,74 +50,52 @@ func Parse(file string, data []byte, root string) *Document {
 	return d
 }
 
-func (d *Document) elements(data []byte) []*Element {
-	if bytes.Count(data, []byte{'<'}) > MaxTags {
-		d.FailAt(0, "%w: an XML file may have at most %d tags", model.ErrLimit, MaxTags)
-	}
-	decoder := xml.NewDecoder(bytes.NewReader(data))
-	decoder.CharsetReader = decode
-	open := []*Element{{}}
-	for d.Err() == nil {
-		token, err := decoder.Token()
-		line, _ := decoder.InputPos()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if syntax, ok := errors.AsType[*xml.SyntaxError](err); ok {
-			d.FailAt(syntax.Line, "this is not well-formed XML: %s", syntax.Msg)
-		} else if err != nil {
-			d.FailAt(line, "%w", err)
-		}
-		inner := open[len(open)-1]
-		switch token := token.(type) {
-		case xml.StartElement:
-			if len(open) > MaxDepth {
-				d.FailAt(line, "%w: XML elements may be nested at most %d deep", model.ErrLimit, MaxDepth)
-			}
-			e := &Element{Name: strings.ToLower(token.Name.Local), Line: line, attributes: token.Attr}
-			inner.Children, open = append(inner.Children, e), append(open, e)
-		case xml.EndElement:
-			open = open[:len(open)-1]
-		case xml.CharData:
-			if len(inner.Children) == 0 {
-				inner.text = append(inner.text, token...)
-			}
-		}
-	}
-	return open[0].Children
-}
-
-// decode converts from the encoding that the file declares.
-func decode(charset string, input io.Reader) (io.Reader, error) {
-	encoding, err := htmlindex.Get(charset)
-	if err != nil {
-		return nil, errors.New("no such encoding is known")
-	}
-	return encoding.NewDecoder().Reader(input), nil
-}
-
 // Text returns the text of e without the white space around it, or "" if e is nil.
 func (e *Element) Text() string {
+	return string(e.trimmed())
+}
+
+func (e *Element) trimmed() []byte {
 	if e == nil {
-		return ""
+		return nil
 	}
-	return string(bytes.TrimSpace(e.text))
+	text := bytes.TrimSpace(e.text)
+	if !e.decoded {
+		return lineFeeds(text)
+	}
+	return text
 }
 
 // Attribute returns the value of an attribute, named in any letter case, or "".
-func (e *Element) Attribute(name string) string {
-	for _, a := range e.attributes {
-		if strings.EqualFold(a.Name.Local, name) {
-			return a.Value
+func (e *Element) Attribute(name string) string { return string(e.attribute(name)) }
+
+func (e *Element) attribute(name string) []byte {
+	for rest := e.attributes; ; {
+		equals := bytes.IndexByte(rest, '=')
+		if equals < 0 {
+			return nil
 		}
+		value := rest[equals+2:]
+		value = value[:bytes.IndexByte(value, rest[equals+1])]
+		if start := equals - len(name); start > 0 && rest[start-1] <= ' ' && bytes.EqualFold(rest[start:equals], []byte(name)) {
+			return value
+		}
+		rest = rest[equals+len(value)+3:]
 	}
-	return ""
 }
 
-// All returns the children that have one of the names.
+// All returns the children that have one of the names. The list must not be changed.
 func (e *Element) All(names ...string) []*Element {
 	var found []*Element
-	for _, child := range e.Children {
-		if slices.Contains(names, child.Name) {
+	first := 0
+	for i, child := range e.Children {
+		switch {
+		case !slices.Contains(names, child.Name):
+		case found == nil:
+			first, found = i, e.Children[i:i+1:i+1]
+		case i == first+len(found): // most stand together, and need no copy
+			found = e.Children[first : i+1 : i+1]
+		default:
 			found = append(found, child)
 		}
 	}
@@ -161,16 +136,20 @@ func (d *Document) Only(e *Element, names ...string) {
 // Floats reads the text of e as numbers with white space between them. They belong to the named variable.
 func (d *Document) Floats(e *Element, variable string) []float64 {
 	d.Only(e)
-	s := lex.New("", e.text, lex.Syntax{})
-	s.Seek(lex.Mark{Line: e.Line})
-	numbers := s.Numbers(make([]float64, 0, bytes.Count(e.text, []byte{' '})+1))
-	if s.Peek() != lex.End {
-		s.Expected("a finite number")
+	const long = 1 << 14 // bytes, from which a table is read straight into its own memory
+	numbers := d.scratch[:0]
+	if len(e.text) >= long {
+		numbers = make([]float64, 0, bytes.Count(e.text, []byte{' '})+bytes.Count(e.text, []byte{'\n'})+1)
 	}
-	if fault, ok := errors.AsType[*model.SourceError](s.Err()); ok {
+	numbers, fault := d.NumbersIn(numbers, e.text, e.Line)
+	if fault != nil {
 		d.FailAt(fault.Line, "in the <%s> of %q: %w", e.Name, variable, fault.Err)
 	}
-	return numbers
+	if len(e.text) >= long {
+		return numbers
+	}
+	d.scratch = numbers
+	return append(d.Store.Floats.Make(len(numbers))[:0], numbers...)
 }
 
 // Find returns the index of a variable that e names, or fails and returns -1.

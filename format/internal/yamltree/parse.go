@@ -5,13 +5,11 @@ package yamltree
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"strings"
 	"unicode/utf8"
-
-	"go.yaml.in/yaml/v4"
+	"unsafe"
 
 	"github.com/juncture/juncture/format/internal/lex"
 	"github.com/juncture/juncture/model"
@@ -30,15 +28,13 @@ const marks = ",:-?["
 
 var errTooDeep = fmt.Errorf("%w: values may be nested at most %d deep", model.ErrLimit, MaxDepth)
 
-// A Node is a scalar, a list or a mapping, and never an alias.
-type Node = yaml.Node
-
 // A Document is a parsed file. Its Scanner gathers the first fault and the warnings.
 type Document struct {
 	*lex.Scanner
 	Root *Node // nil after a fault
-	// Subject, like `variable "rain"`, is what later faults are about.
-	Subject string
+
+	subject string
+	names   []string
 }
 
 // ParseYAML reads a file that holds one YAML document. The file's name is for messages.
@@ -54,14 +50,7 @@ func parse(file string, data []byte, read func(*Document, []byte) *Node) *Docume
 		d.FailAt(0, "%w", err)
 	}
 	if !utf8.Valid(data) {
-		line := 1
-		for text := range bytes.Lines(data) {
-			if !utf8.Valid(text) {
-				break
-			}
-			line++
-		}
-		d.FailAt(line, "this is not UTF-8 text: save the file as UTF-8")
+		d.FailAt(1+lex.LinesBeforeInvalid(data), "this is not UTF-8 text: save the file as UTF-8")
 	}
 	if d.Err() == nil {
 		if root := read(d, data); d.Err() == nil {
@@ -72,6 +61,9 @@ func parse(file string, data []byte, read func(*Document, []byte) *Node) *Docume
 }
 
 func checkSize(data []byte) error {
+	if len(data) <= MaxMarks {
+		return nil
+	}
 	count := 0
 	for _, mark := range []byte(marks) {
 		count += bytes.Count(data, []byte{mark})
@@ -82,109 +74,31 @@ func checkSize(data []byte) error {
 	return nil
 }
 
-func (d *Document) yaml(data []byte) *Node {
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	var root *Node
-	for d.Err() == nil {
-		var document Node
-		switch err := decoder.Decode(&document); {
-		case errors.Is(err, io.EOF) && root == nil:
-			d.FailAt(0, "the file is empty")
-		case errors.Is(err, io.EOF):
-			r := resolver{Document: d, anchors: map[*Node]extent{}}
-			r.resolve(root, 0)
-			return root
-		case err != nil:
-			d.failYAML(data, err)
-		case root == nil:
-			root = document.Content[0]
-		case !isBlank(document.Content[0]):
-			d.FailAt(document.Line, "a second YAML document starts here, and a file holds one")
-		}
+func (d *Document) json(data []byte) *Node {
+	root, line := scan(asText(data), true)
+	if root != nil {
+		return root
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage))); !ok {
+		d.FailAt(line, "%w", errTooDeep)
+	} else if at := int(syntax.Offset) - 1; at >= 0 && bytes.IndexAny(data[at:], openingQuotes+closingQuotes) == 0 {
+		d.FailAt(lineAt(data, at), "this is not valid JSON: it needs straight quotes, not curly ones")
+	} else {
+		d.FailAt(lineAt(data, at), "this is not valid JSON: %w", syntax)
 	}
 	return nil
 }
 
-// hints explain the parser's messages for the commonest slips.
-var hints = map[string]string{
-	"found character that cannot start any token":    "indent with spaces, not tabs, and put quotes round a name that starts with a sign",
-	"mapping values are not allowed in this context": "check the indentation, and put quotes round text that holds a colon",
-	"did not find expected key":                      "check the indentation",
+func (d *Document) yaml(data []byte) *Node {
+	if root, _ := scan(asText(data), false); root != nil {
+		return root
+	}
+	return d.decode(respace(data))
 }
 
-func (d *Document) failYAML(data []byte, err error) {
-	fault, located := errors.AsType[*yaml.LoadError](err)
-	if !located {
-		d.FailAt(0, "this is not valid YAML: %w", err)
-		return
-	}
-	message, line := fault.Message, fault.Mark.Line
-	if fault.Stage == yaml.ReaderStage { // it knows only the offset
-		line = lineAt(data, fault.Mark.Index)
-	}
-	if start := fault.ContextMark.Line; start > 0 && start != line {
-		message += fmt.Sprintf(" %s that starts on line %d", fault.ContextMsg, start)
-	}
-	if hint, known := hints[fault.Message]; known {
-		message += "; " + hint
-	}
-	d.FailAt(line, "this is not valid YAML: %s", strings.ReplaceAll(message, "flow sequence", "list"))
-}
+// asText spares a copy of the file, which nothing changes while it is read.
+func asText(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
 
 func lineAt(data []byte, offset int) int {
 	return 1 + bytes.Count(data[:min(max(offset, 0), len(data))], []byte{'\n'})
-}
-
-// An extent measures a node with its aliases written out.
-type extent struct{ size, height int }
-
-// A resolver replaces each alias by what it stands for, within the limits.
-type resolver struct {
-	*Document
-	anchors  map[*Node]extent // of those that are complete
-	repeated int
-}
-
-func (r *resolver) resolve(n *Node, depth int) extent {
-	if n.Kind == yaml.AliasNode {
-		return r.alias(n, depth)
-	}
-	if n.Style&yaml.TaggedStyle != 0 {
-		r.Fail(n, "YAML tags such as %s are not used: put quotes round a name that starts with \"!\"", n.Tag)
-	}
-	if depth > MaxDepth {
-		r.Fail(n, "%w", errTooDeep)
-	}
-	whole := extent{size: 1 + len(n.Value)}
-	for i, child := range n.Content {
-		if r.Err() != nil {
-			break
-		}
-		part := r.resolve(child, depth+1)
-		whole = extent{whole.size + part.size, max(whole.height, part.height+1)}
-		if n.Kind == yaml.MappingNode && i%2 == 1 {
-			child.Line = n.Content[i-1].Line // an indented value starts on the line after its key
-		}
-	}
-	if n.Anchor != "" {
-		r.anchors[n] = whole
-	}
-	return whole
-}
-
-func (r *resolver) alias(n *Node, depth int) extent {
-	target, complete := r.anchors[n.Alias]
-	switch r.repeated += target.size; {
-	case !complete:
-		r.Fail(n, "the alias *%s is inside the value that it repeats", n.Value)
-	case r.repeated > MaxRepeated:
-		r.Fail(n, "%w: aliases may repeat about %d characters", model.ErrLimit, MaxRepeated)
-	case depth+target.height > MaxDepth:
-		r.Fail(n, "%w", errTooDeep)
-	default:
-		line := n.Line
-		*n = *n.Alias
-		n.Line = line
-	}
-	return target
 }
