@@ -5,6 +5,7 @@ package main
 import (
 	"os"
 
+	_ "github.com/juncture/juncture/cmd/juncture/internal/hugeheap" // for a quick start
 	"github.com/juncture/juncture/internal/cli"
 )
 

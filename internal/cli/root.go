@@ -33,20 +33,67 @@ type app struct {
 
 func newApp() *app { return &app{stdout: bufio.NewWriterSize(os.Stdout, 1<<16)} }
 
-// addCommands lists the commands under the headings that help shows.
-func (a *app) addCommands(root *cobra.Command) {
-	group := func(title string, commands ...*cobra.Command) {
-		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
-		for _, cmd := range commands {
-			cmd.GroupID = title
+// A command makes a subcommand of the given name.
+type command struct {
+	name string
+	make func(*app) *cobra.Command
+}
+
+// groups lists the commands under the headings that help shows.
+var groups = []struct {
+	title    string
+	commands []command
+}{
+	{"Infer", []command{
+		{"infer", (*app).inferCommand},
+		{"map", (*app).mapCommand},
+		{"explain", (*app).explainCommand},
+		{"predict", (*app).predictCommand},
+		{"sample", (*app).sampleCommand},
+	}},
+	{"Decide and plan", []command{
+		{"decide", (*app).decideCommand},
+		{"plan", (*app).planCommand},
+		{"simulate", (*app).simulateCommand},
+	}},
+	{"Reason over time", []command{
+		{"filter", (*app).filterCommand},
+		{"unroll", (*app).unrollCommand},
+	}},
+	{"Learn from data", []command{
+		{"learn", (*app).learnCommand},
+		{"fit", (*app).fitCommand},
+		{"validate", (*app).validateCommand},
+		{"score", (*app).scoreCommand},
+		{"compare", (*app).compareCommand},
+	}},
+	{"Inspect and share models", []command{
+		{"info", (*app).infoCommand},
+		{"convert", (*app).convertCommand},
+		{"draw", (*app).drawCommand},
+		{"serve", (*app).serveCommand},
+		{"pipe", (*app).pipeCommand},
+	}},
+}
+
+// addCommands adds the one that the first argument names, or else all. Declaring every flag would take a tenth of a short run.
+func (a *app) addCommands(root *cobra.Command, args []string) {
+	for _, group := range groups {
+		for _, c := range group.commands {
+			if len(args) > 0 && c.name == args[0] {
+				root.AddCommand(c.make(a))
+				return
+			}
 		}
-		root.AddCommand(commands...)
 	}
-	group("Infer", a.inferCommand(), a.mapCommand(), a.explainCommand(), a.predictCommand(), a.sampleCommand())
-	group("Decide and plan", a.decideCommand(), a.planCommand(), a.simulateCommand())
-	group("Reason over time", a.filterCommand(), a.unrollCommand())
-	group("Learn from data", a.learnCommand(), a.fitCommand(), a.validateCommand(), a.scoreCommand(), a.compareCommand())
-	group("Inspect and share models", a.infoCommand(), a.convertCommand(), a.drawCommand(), a.serveCommand(), a.pipeCommand())
+	for _, group := range groups {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
+		for _, c := range group.commands {
+			cmd := c.make(a)
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
+	}
 }
 
 func (a *app) rootCommand() *cobra.Command {
@@ -69,7 +116,7 @@ Exit status: 0 done, 1 bad input or impossible evidence, 2 bad usage, 3 a limit 
 	}
 	cobra.EnableCommandSorting = false // help lists the most used first
 	root.SetOut(a.stdout)
-	a.addCommands(root)
+	a.addCommands(root, os.Args[1:])
 
 	flags := root.PersistentFlags()
 	flags.BoolVar(&a.json, "json", false, "print one JSON object, at full precision")

@@ -1,12 +1,6 @@
 package program
 
-import (
-	"syscall"
-	"unsafe"
-)
+import "syscall"
 
-// adviseHugePages spares a large arena most of its page faults and TLB misses.
-func adviseHugePages(mem []float64) {
-	bytes := unsafe.Slice((*byte)(unsafe.Pointer(&mem[0])), 8*len(mem)) //nolint:gosec // the same memory, as bytes
-	_ = syscall.Madvise(bytes, syscall.MADV_HUGEPAGE)                   // only a hint
-}
+// adviseHugePages spares a large arena most of its page faults and TLB misses. It is only a hint.
+func adviseHugePages(mem []byte) { _ = syscall.Madvise(mem, syscall.MADV_HUGEPAGE) }

@@ -2,4 +2,4 @@
 
 package program
 
-func adviseHugePages([]float64) {}
+func adviseHugePages([]byte) {}
