@@ -26,6 +26,9 @@ type induction struct {
 	// admit, if set, may end the planning with errUnwanted.
 	admit func(decision int, given []int) bool
 
+	// useful, if set, gets for each variable the time before which it could be of use to learn it.
+	useful []int
+
 	view    expect.View
 	times   []int
 	limits  []*expect.Table // by decision: its mask, if it has one
@@ -73,6 +76,11 @@ func (b *induction) plan(ctx context.Context) (err error) {
 		q.Sunk = b.settle(q.Terms)
 		if check != nil {
 			check.note(d, q, b)
+		}
+		if b.useful != nil {
+			for _, v := range b.graph.Linked(q) {
+				b.useful[v] = max(b.useful[v], b.times[d]+1)
+			}
 		}
 		if err := b.addStage(ctx, d, q, len(left) == 0); err != nil {
 			return err
@@ -197,6 +205,7 @@ func subset(some, all []int) bool {
 
 // compile plans a question and charges it to the limits.
 func (b *induction) compile(ctx context.Context, q expect.Question, axes []int) (*expect.Sum, error) {
+	b.planner.Held = b.cost.Bytes - b.arena
 	sum, err := b.planner.Plan(ctx, b.graph, q, axes)
 	if err != nil {
 		return nil, err

@@ -47,28 +47,51 @@ func (p *Problem) Observable(decision int) (observations []Observation, err erro
 }
 
 // Information values each observation on its own, and returns them with the most
-// valuable first. It solves the diagram once for each, and once without any.
+// valuable first. It solves the diagram once without any, and at most once for each.
 // Under no-forgetting every later decision knows the observation too.
 func (p *Problem) Information(ctx context.Context, observations ...Observation) ([]Information, error) {
+	later := map[int][]bool{}
 	for _, o := range observations {
-		if err := p.checkObservation(o); err != nil {
+		if err := p.checkObservation(o, later); err != nil {
 			return nil, err
 		}
 	}
 	if p = p.fork(); p.opt.Curve.Neutral() {
 		p.terms = p.atStake()
 	}
-	progress, solved := p.opt.Progress, 0.0
-	if progress != nil {
-		p.opt.Progress = func(done, total float64) { progress(solved+done/max(total, 1), float64(len(observations)+1)) }
-	}
-	without, err := p.solve(ctx, false)
+	ranked, err := p.value(ctx, observations)
+	slices.SortStableFunc(ranked, func(a, b Information) int { return cmp.Compare(b.Value, a.Value) })
+	return ranked, err
+}
+
+// value may change p's options.
+func (p *Problem) value(ctx context.Context, observations []Observation) ([]Information, error) {
+	without, b, err := p.baseline(ctx)
 	if err != nil {
 		return nil, err
 	}
-	ranked := make([]Information, len(observations))
+	valued := make([]Information, len(observations))
+	var wanted []Observation
+	var places []int
 	for i, o := range observations {
-		solved++
+		if valued[i] = (Information{o, 0, without.Exact}); b == nil || p.times[o.Before] < b.useful[o.Variable] {
+			wanted, places = append(wanted, o), append(places, i)
+		}
+	}
+	if b != nil {
+		values, err := p.survey(ctx, wanted, b.cost.Work)
+		for i, value := range values {
+			valued[places[i]].Value = value
+		}
+		if err != nil || values != nil {
+			return valued, err
+		}
+	}
+	progress := p.opt.Progress
+	for i, o := range wanted {
+		if progress != nil {
+			p.opt.Progress = func(done, total float64) { progress(float64(i)+done/max(total, 1), float64(len(wanted))) }
+		}
 		informed, err := p.observing(o)
 		if err != nil {
 			return nil, err
@@ -81,10 +104,23 @@ func (p *Problem) Information(ctx context.Context, observations ...Observation) 
 		if noise := 0x1p-48 * math.Abs(without.CertaintyEquivalent); value <= noise {
 			value = 0
 		}
-		ranked[i] = Information{o, value, result.Exact && without.Exact}
+		valued[places[i]] = Information{o, value, result.Exact && without.Exact}
 	}
-	slices.SortStableFunc(ranked, func(a, b Information) int { return cmp.Compare(b.Value, a.Value) })
-	return ranked, nil
+	return valued, nil
+}
+
+// baseline solves the diagram as it is. Under no-forgetting it also returns the induction, which knows what could be of use.
+func (p *Problem) baseline(ctx context.Context) (s *Solution, b *induction, err error) {
+	if p.opt.LimitedMemory {
+		s, err = p.solve(ctx, false)
+		return s, nil, err
+	}
+	b = p.newInduction(p.times, p.masks)
+	b.jointly, b.useful = true, make([]int, len(p.cards))
+	if err = b.plan(ctx); err == nil {
+		s, err = b.solve(ctx, false)
+	}
+	return s, b, err
 }
 
 // atStake leaves out the terms that no strategy can change, which could only blur a difference.
@@ -126,18 +162,22 @@ func (p *Problem) checkOpen(d int) error {
 	return nil
 }
 
-func (p *Problem) checkObservation(o Observation) error {
+// checkObservation keeps what [Problem.later] says of each decision.
+func (p *Problem) checkObservation(o Observation, later map[int][]bool) error {
 	if err := p.checkOpen(o.Before); err != nil {
 		return err
 	}
 	if o.Variable < 0 || o.Variable >= len(p.net.Variables) {
 		return fmt.Errorf("there is no variable %d", o.Variable)
 	}
+	if later[o.Before] == nil {
+		later[o.Before] = p.later(o.Before)
+	}
 	v := &p.net.Variables[o.Variable]
 	switch {
 	case v.Kind != model.Chance:
 		return fmt.Errorf("%q is a %v, and only a chance variable can be observed", v.Name, v.Kind)
-	case p.later(o.Before)[o.Variable]:
+	case later[o.Before][o.Variable]:
 		return fmt.Errorf("%q cannot be observed before %q: it depends on that decision or on a later one", v.Name, p.name(o.Before))
 	case o.Readings == nil:
 		return nil

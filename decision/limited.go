@@ -133,6 +133,7 @@ func (t *team) besides(terms []*expect.Table) []*expect.Table {
 
 // compile plans a question that will be answered many times, and charges it to the limits.
 func (t *team) compile(ctx context.Context, q expect.Question, axes []int) (*expect.Sum, error) {
+	t.planner.Held = t.cost.Bytes
 	sum, err := t.planner.Plan(ctx, t.graph, q, axes)
 	if err != nil {
 		return nil, err

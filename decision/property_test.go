@@ -339,3 +339,28 @@ func TestNearlyStraightCurvesAreNeutral(t *testing.T) {
 func TestAHugePenaltyLeavesAGreatToleranceItsDigits(t *testing.T) {
 	agree(t, "the certainty equivalent", solve(t, bet(100, -20, -1e21), start, curve(t, "exp:1e18")).CertaintyEquivalent, 40)
 }
+
+// Asking many times over makes it worth valuing all observations at once, if there is just one decision.
+func TestInformationIsTheSameInBulk(t *testing.T) {
+	eachTrial(t, true, false, func(t *trial) bool {
+		open := t.problem.Open()
+		if _, err := t.problem.Solve(t.Context()); len(open) == 0 || err != nil {
+			return false
+		}
+		observations, err := t.problem.Observable(open[0])
+		t.must(err)
+		for _, o := range observations {
+			for i := 0; t.seed%2 == 0 && i < len(t.n.Variables[o.Variable].States); i++ {
+				o.Readings = append(o.Readings, randomRow(testnet.Rand(t.seed+uint64(i)), 3))
+			}
+			alone, err := t.problem.Information(t.Context(), o)
+			t.must(err)
+			if len(open) == 1 {
+				many, err := t.problem.Information(t.Context(), slices.Repeat([]decision.Observation{o}, 200)...)
+				t.must(err)
+				t.check("the value", many[199].Value, alone[0].Value)
+			}
+		}
+		return true
+	})
+}

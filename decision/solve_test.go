@@ -9,6 +9,7 @@ import (
 	"os"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -401,5 +402,51 @@ func BenchmarkSolve(b *testing.B) {
 				solve(b, tc.net, start, tc.opt)
 			}
 		})
+	}
+}
+
+// A grid of hidden variables is wide, while the policies are small.
+func TestLittleMemoryTakesLongerAndGivesTheSameAnswer(t *testing.T) {
+	const side = 9
+	var b model.Builder
+	rng := testnet.Rand(1)
+	add := func(kind model.Kind, name string, parents ...int) int {
+		v := model.Variable{Name: name, Kind: kind, States: []string{"a", "b"}, Parents: parents}
+		for range 1 << len(parents) {
+			switch p := rng.Float64(); kind {
+			case model.Chance:
+				v.Table = append(v.Table, p, 1-p)
+			case model.Utility:
+				v.States, v.Table = nil, append(v.Table, 10*p-5)
+			}
+		}
+		return b.Add(v)
+	}
+	for i := range side * side {
+		var parents []int
+		if i >= side {
+			parents = []int{i - side, i - side + (i+1)%side - i%side}
+		}
+		add(model.Chance, strconv.Itoa(i), parents...)
+	}
+	d := add(model.Decision, "act", side*side-1, side*side-4)
+	for i := range side / 2 {
+		add(model.Utility, "u"+strconv.Itoa(i), d, side*side-2-2*i)
+	}
+	n := testnet.Must(b.Build())
+	for _, opt := range []decision.Options{{}, {Curve: testnet.Must(decision.ParseCurve("exponential:3"))}} {
+		want := testnet.Must(pose(t, n, model.Evidence{}, opt).Solve(t.Context()))
+		opt.MaxBytes = 128 << 10
+		got, err := pose(t, n, model.Evidence{}, opt).Solve(t.Context())
+		if err != nil {
+			t.Fatal(err)
+		}
+		for row := range want.Policies[0].Choice {
+			for option, x := range want.Policies[0].Values(row) {
+				if y := got.Policies[0].Values(row)[option]; !(math.Abs(x-y) < 1e-11) {
+					t.Errorf("row %d, option %d: got %v, want %v", row, option, y, x)
+				}
+			}
+		}
 	}
 }

@@ -44,17 +44,18 @@ func (j *job) compile() {
 	c.findNeeds(order)
 	for _, node := range order {
 		if int(node) < j.tree.Leaves {
-			c.declare(&c.nodes[node], &j.inputs[node], j.scopes[node])
+			c.declare(&c.nodes[node], &j.inputs[node], j.tree.Nodes[node].Scope)
 		} else {
 			c.combine(&c.nodes[node], &j.tree.Nodes[node])
 		}
 	}
 	c.divide()
+	keepBelow := 512 // small tables stay, so that a second run may skip their steps
+	if j.cutset != nil {
+		keepBelow = 8
+	}
 	j.program = c.builder.Finish(keepBelow)
 }
-
-// keepBelow is the size under which a table is kept, so that a second run may skip its step.
-const keepBelow = 512
 
 // survey finds what each node's subtree holds, and returns how late each variable is summed.
 func (c *compiler) survey(order []int32) (due []int32) {
@@ -180,14 +181,18 @@ func (c *compiler) divide() {
 	b := &c.builder
 	open := c.tree.Nodes[c.tree.Roots[0]].Scope
 	root := &c.nodes[c.tree.Roots[0]]
-	c.weight, c.means, c.product = root.z, root.w, none
+	c.tallies = nil
+	c.weight, c.product = c.tally(root.z, open), none
+	for part, w := range root.w {
+		c.means[part] = c.tally(w, open)
+	}
 	inverse := program.One
 	if c.weight != program.One {
 		inverse = b.Reciprocal(c.weight)
 	}
 	c.weight = b.Keep(c.weight)
 	if c.factors {
-		c.product = b.Keep(b.Contract(root.f, inverse, open, program.Sum))
+		c.product = b.Keep(b.Contract(c.tally(root.f, open), inverse, open, program.Sum))
 	}
 	for part, w := range c.means {
 		if w != none {

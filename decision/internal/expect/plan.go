@@ -32,7 +32,8 @@ func (c Cost) Within(limit Cost) error {
 
 // A Planner compiles questions. It allocates no table.
 type Planner struct {
-	Limit Cost // of each program
+	Limit Cost    // of each program
+	Held  float64 // the bytes of that limit that other tables have taken
 	Seed  uint64
 
 	searcher graph.Searcher
@@ -48,6 +49,9 @@ type job struct {
 	scopes    [][]int // of the inputs, without fixed variables
 	tree      *plan.Tree
 	cells     float64 // in the cliques of the first order
+
+	cutset  []cut
+	tallies []tally
 
 	program *program.Program
 	pool    *pool
@@ -114,10 +118,14 @@ func (p *Planner) triangulate(ctx context.Context, j *job, opt graph.Options) er
 	return nil
 }
 
+func (j *job) improve(ctx context.Context, seed uint64) {
+	j.tree.Improve(ctx, func(cost float64) float64 { return engine.RotationBudget(cost * nanosPerCost) }, seed)
+}
+
 func (j *job) runTime() float64 { return j.tree.Cost() * nanosPerCost }
 
 // finish improves j's tree, with an effort in proportion to what it can save, and compiles it.
-func (p *Planner) finish(ctx context.Context, j *job) error {
+func (p *Planner) finish(ctx context.Context, g *Graph, j *job) error {
 	if work, _, _ := j.tree.Size(); work > hopeless*p.Limit.Work {
 		return Cost{Work: work}.Within(p.Limit)
 	}
@@ -126,14 +134,10 @@ func (p *Planner) finish(ctx context.Context, j *job) error {
 			return err
 		}
 	}
-	j.tree.Improve(ctx, func(cost float64) float64 { return engine.RotationBudget(cost * nanosPerCost) }, p.Seed)
-	work, _, largest := j.tree.Size()
-	if err := (Cost{work, 8 * largest}).Within(Cost{p.Limit.Work, min(p.Limit.Bytes, 4*program.MaxCells)}); err != nil {
-		return err
-	}
-	j.compile()
+	j.improve(ctx, p.Seed)
+	err := p.fit(ctx, g, j)
 	j.tree = nil
-	return ctx.Err()
+	return err
 }
 
 // Plan compiles the question. Its answer will be a table over the axes, which must
@@ -153,10 +157,10 @@ func (p *Planner) Plan(ctx context.Context, g *Graph, q Question, axes []int) (*
 		s.jobs = append(s.jobs, jobs...)
 	}
 	for _, j := range s.jobs {
-		if err := p.finish(ctx, j); err != nil {
+		if err := p.finish(ctx, g, j); err != nil {
 			return nil, err
 		}
-		s.Work, s.Bytes = s.Work+j.program.MultiplyAdds(), max(s.Bytes, j.bytes(g))
+		s.Work, s.Bytes = s.Work+j.work(), max(s.Bytes, j.bytes(g))
 		j.pool = s.poolFor(j.variables)
 	}
 	for _, t := range s.direct {

@@ -138,6 +138,19 @@ func (g *Graph) Requisite(q Question) (known []int) {
 	return known
 }
 
+// Linked returns the hidden variables that could tell something about the answer.
+func (g *Graph) Linked(q Question) (hidden []int) {
+	g.gather(&q)
+	for queued := 0; queued < len(g.variables); {
+		v := g.variables[queued]
+		if queued++; !q.knows(v) {
+			hidden = append(hidden, v)
+			g.reach(g.children[v])
+		}
+	}
+	return hidden
+}
+
 // Used reports whether the question last put to [Graph.Requisite] depends on v's table.
 func (g *Graph) Used(v int) bool { return g.used[v] == g.search }
 

@@ -43,9 +43,10 @@ type direct struct {
 // Reside gives each of s's programs an arena of its own, so that a later answer
 // recomputes only what changed. It adds those arenas up in s.Bytes.
 func (s *Sum) Reside() {
+	const leafBytes = 1500 // of the steps and the machine, which outweigh small tables
 	s.runners, s.Bytes = make([]Runner, len(s.jobs)), 0
 	for _, j := range s.jobs {
-		s.Bytes += j.bytes(s.graph)
+		s.Bytes += j.bytes(s.graph) + leafBytes*float64(len(j.inputs))
 	}
 }
 
@@ -195,12 +196,25 @@ func (r *Runner) run(ctx context.Context, j *job, tolerance float64) (present Si
 	if r.bound = j; fresh {
 		m.Bind(j.program)
 	}
+	for _, c := range j.cutset {
+		j.live[c.variable], fresh = c.states[:1], true
+	}
 	for i := range j.inputs {
 		in := &j.inputs[i]
 		if fresh || in.loaded != in.version {
 			in.load(m, j.live, tolerance)
 		}
 		present |= in.present
+	}
+	if j.cutset != nil {
+		if err := r.sumSlices(ctx, j, tolerance); err != nil {
+			return 0, err
+		}
+		for part, t := range j.means {
+			if t != none { // some other slice may have had it
+				present |= 1 << part
+			}
+		}
 	}
 	if j.goals[present] == nil {
 		results := []program.Table{j.weight}
@@ -215,13 +229,18 @@ func (r *Runner) run(ctx context.Context, j *job, tolerance float64) (present Si
 		j.goals[present] = new(program.Goal)
 		j.goals[present].Set(j.program, results)
 	}
+	return present, r.execute(ctx, j, j.goals[present])
+}
+
+func (r *Runner) execute(ctx context.Context, j *job, goal *program.Goal) error {
+	m := &r.machine
 	if m.Threads, m.Progress = r.Threads, nil; r.Progress != nil {
 		before := r.done
 		r.done += j.program.MultiplyAdds()
 		m.Progress = func(share float64) { r.Progress(before + share*(r.done-before)) }
 		defer r.Progress(r.done)
 	}
-	return present, m.Run(ctx, j.goals[present])
+	return m.Run(ctx, goal)
 }
 
 func (in *input) load(m *program.Machine, live [][]int32, tolerance float64) {
