@@ -1,10 +1,10 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/juncture/juncture"
@@ -49,11 +49,11 @@ func checkSeconds(seconds float64, approximate bool) error {
 	return nil
 }
 
-func approxOptions(m *juncture.Model, seconds float64) approx.Options {
+func approxOptions(m *juncture.Model, seconds float64, seed uint64) approx.Options {
 	opt := m.Tree().Options()
 	return approx.Options{
 		Time:     time.Duration(math.Ceil(seconds * float64(time.Second))),
-		MaxBytes: opt.MaxBytes, Threads: opt.Threads, Seed: opt.Seed, Progress: opt.Progress,
+		MaxBytes: opt.MaxBytes, Threads: opt.Threads, Seed: cmp.Or(seed, opt.Seed), Progress: opt.Progress,
 	}
 }
 
@@ -75,17 +75,11 @@ func (r *InferRequest) Check() error {
 }
 
 func (r *InferRequest) estimate(ctx context.Context, m *juncture.Model, method approx.Method) (*InferResult, error) {
-	n, opt := m.Network(), approxOptions(m, r.Seconds)
+	n, opt := m.Network(), approxOptions(m, r.Seconds, r.Seed)
 	opt.Method = method
-	var targets []int
-	for _, name := range r.Targets {
-		v, err := n.Find(name)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.Contains(targets, v) {
-			targets = append(targets, v)
-		}
+	targets, err := Variables(n, r.Targets)
+	if err != nil {
+		return nil, err
 	}
 	for v := 0; len(r.Targets) == 0 && v < len(n.Variables); v++ {
 		targets = append(targets, v)
@@ -144,7 +138,7 @@ func (r *MapRequest) Check() error {
 }
 
 func (r *MapRequest) search(ctx context.Context, m *juncture.Model) (*MapResult, error) {
-	best, err := approx.MostProbable(ctx, m.Network(), r.Observed(), approxOptions(m, r.Seconds))
+	best, err := approx.MostProbable(ctx, m.Network(), r.Observed(), approxOptions(m, r.Seconds, r.Seed))
 	if err != nil {
 		return nil, err
 	}

@@ -38,20 +38,6 @@ type Filtering struct {
 	decoder  *temporal.Decoder
 }
 
-// Variables returns the indices of the named variables.
-func Variables(n *model.Network, names []string) (variables []int, err error) {
-	for _, name := range names {
-		v, err := n.Find(name)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.Contains(variables, v) {
-			variables = append(variables, v)
-		}
-	}
-	return variables, nil
-}
-
 // Prepare applies the request to a model.
 func (r *FilterRequest) Prepare(m *temporal.Model) (f *Filtering, err error) {
 	n := m.Network()

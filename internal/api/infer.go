@@ -18,6 +18,7 @@ type InferRequest struct {
 	Joint   []string `json:"joint,omitempty"`   // variables whose joint is wanted too
 	Method  string   `json:"method,omitempty"`  // one of [InferMethods]; "" means auto
 	Seconds float64  `json:"seconds,omitempty"` // for an approximate method; 0 means a fixed amount of work
+	Seed    uint64   `json:"seed,omitempty"`    // for an approximate method; 0 means the model's
 	Trace   bool     `json:"trace,omitempty"`
 }
 

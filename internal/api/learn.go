@@ -14,8 +14,7 @@ import (
 // A LearnRequest asks for a network that explains a table.
 type LearnRequest struct {
 	learn.Options
-	// Data says how columns are read. Its class is that of the options.
-	Data learn.DataOptions `json:"data"`
+	Data // its class is that of the options
 	// Initial lists the arcs from which to search.
 	Initial []learn.Arc `json:"initial,omitempty"`
 	// Seconds is how long to search. Zero lets the search end by itself.
@@ -24,6 +23,9 @@ type LearnRequest struct {
 	// Report, if set, is told of the stage that the work has reached. A total of 0 is not known.
 	Report func(stage string, done, total float64) `json:"-"`
 }
+
+// Data says how columns are read. In JSON its fields stand beside the request's own, which hide any of the same name.
+type Data struct{ learn.DataOptions }
 
 // A LearnResult describes a learnt network.
 type LearnResult struct {
@@ -69,7 +71,7 @@ func (r *LearnRequest) Check() error {
 
 // DataOptions says how the request reads columns.
 func (r *LearnRequest) DataOptions() learn.DataOptions {
-	opt := r.Data
+	opt := r.Data.DataOptions
 	opt.Class = r.Class
 	return opt
 }

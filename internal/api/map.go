@@ -16,6 +16,7 @@ type MapRequest struct {
 	Top     int      `json:"top,omitempty"`     // how many of the best states to list
 	Method  string   `json:"method,omitempty"`  // one of [MapMethods]; "" means auto
 	Seconds float64  `json:"seconds,omitempty"` // for an approximate method; 0 means a fixed amount of work
+	Seed    uint64   `json:"seed,omitempty"`    // for an approximate method; 0 means the model's
 }
 
 // A MapResult holds the state, and says whether it is proved to be the best.

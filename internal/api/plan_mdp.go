@@ -37,6 +37,9 @@ type ByState struct {
 	member func(out []byte, state int) []byte
 }
 
+// Len returns the number of states.
+func (b ByState) Len() int { return b.states.Len() }
+
 // MarshalJSON implements [encoding/json.Marshaler].
 func (b ByState) MarshalJSON() ([]byte, error) {
 	return appendMembers(nil, b.states.Len(), b.states.Name, b.member), nil

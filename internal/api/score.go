@@ -20,8 +20,8 @@ type ScoreRequest struct {
 	// AsGiven takes the model's own tables, in place of the likeliest for its arcs.
 	AsGiven    bool    `json:"as_given,omitempty"`
 	SampleSize float64 `json:"equivalent_sample_size,omitempty"`
-	// Data says how columns are read. A model has its own states and bins, unless these ask for others.
-	Data learn.DataOptions `json:"data"`
+	// A model has its own states and bins, unless Data asks for others.
+	Data
 	// Missing are the texts that stand for a gap, as in [dataset.NewMatcher].
 	Missing []string `json:"missing,omitzero"`
 
@@ -36,7 +36,7 @@ type ScoreResult struct {
 }
 
 func (r *ScoreRequest) binsAfresh() bool {
-	return r.Data.Binning != "" || r.Data.Bins != 0 || len(r.Data.Cuts)+len(r.Data.Categorical) > 0
+	return r.Binning != "" || r.Bins != 0 || len(r.Cuts)+len(r.Categorical) > 0
 }
 
 // Check reports a fault that shows without the table.
@@ -108,7 +108,7 @@ func (r *ScoreRequest) read(ctx context.Context, source *dataset.Reader, names [
 	if err != nil {
 		return nil, nil, err
 	}
-	opt := r.Data
+	opt := r.DataOptions
 	opt.Only = names
 	schema, data, err := learn.Prepare(table, opt)
 	if err != nil {
@@ -129,7 +129,7 @@ func (r *ScoreRequest) readByModel(ctx context.Context, source *dataset.Reader) 
 	if err != nil {
 		return nil, nil, err
 	}
-	schema := &learn.Schema{Weight: r.Data.Weight, Weighting: r.Data.Weighting, Intervention: r.Data.Intervention, File: r.Data.File, Missing: r.Missing}
+	schema := &learn.Schema{Weight: r.Weight, Weighting: r.Weighting, Intervention: r.Intervention, File: r.File, Missing: r.Missing}
 	shown, err := dataset.NewMatcher(r.Model, nil).Variables(table.Names)
 	if err != nil {
 		return nil, nil, source.Fault(0, err)

@@ -33,7 +33,7 @@ func (a *app) explainCommand() *cobra.Command {
 		Use:   "explain MODEL -t VAR",
 		Short: "Show which findings and parameters a belief rests on, and what to observe next",
 		Example: `  juncture explain examples/asia.bif -t lung -e smoke=yes -e xray=yes -e dysp=no
-  juncture explain examples/asia.bif -t lung --only next --cost xray=50 --cost dysp=1
+  juncture explain examples/asia.bif -t lung --parts next --cost xray=50 --cost dysp=1
   juncture explain examples/asia.bif -t lung=yes -e xray=yes --wanted 0.8
   juncture explain examples/asia.bif -t lung=yes -e xray=yes -o tornado.svg`,
 		Args: arguments("MODEL"),
@@ -41,7 +41,7 @@ func (a *app) explainCommand() *cobra.Command {
 	f, flags := &explainFlags{evidence: a.evidenceFlags(cmd)}, cmd.Flags()
 	r := &f.request
 	a.targetFlag(cmd, &f.targets, "explain the most probable state of `VAR`, or VAR=STATE")
-	flags.StringSliceVar(&r.Parts, "only", nil, "work out only these `parts`: "+strings.Join(api.ExplainParts(), ", "))
+	flags.StringSliceVar(&r.Parts, "parts", nil, "work out only these `parts`: "+strings.Join(api.ExplainParts(), ", "))
 	flags.IntVar(&r.Top, "top", api.DefaultTop, "list the first `N` candidates, parameters and changes")
 	flags.BoolVar(&r.All, "all", false, "list them all")
 	flags.Var(&f.costs, "cost", "let a variable be observed at a cost: `VAR=COST` (repeatable); the others then cannot be")
@@ -50,7 +50,7 @@ func (a *app) explainCommand() *cobra.Command {
 	flags.BoolVar(&r.Absolute, "absolute", false, "measure those changes as differences, not as ratios of odds")
 	flags.StringVarP(&f.output, "output", "o", "", "draw the tornado chart in this SVG `FILE`")
 	cmd.MarkFlagsMutuallyExclusive("top", "all")
-	completeFlag(cmd, "only", oneOf(api.ExplainParts()...))
+	completeFlag(cmd, "parts", oneOf(api.ExplainParts()...))
 	completeFlag(cmd, "cost", a.completeNames(pairsOf))
 	a.orderFlags(cmd)
 

@@ -59,7 +59,7 @@ one imaginary case, so that nothing has probability zero. DATA may be larger tha
 	flags.BoolVar(&f.Update, "update", false, "add the data to the cases that the model's counts record")
 	flags.Float64Var(&f.Experience, "experience", 0, "update, taking `N` cases to lie behind each row that has no count")
 	flags.StringArrayVar(&f.Fixed, "fixed", nil, "keep the table of `VAR` as it is (repeatable)")
-	flags.StringArrayVar(&f.tied, "tie", nil, "give the variables `A,B` one table (repeatable)")
+	flags.StringArrayVar(&f.tied, "tied", nil, "give the variables `A,B` one table (repeatable)")
 	flags.BoolVar(&f.KeepZeros, "keep-zeros", false, "keep every probability of 0 in the model")
 	flags.BoolVar(&f.SkipImpossible, "skip-impossible", false, "leave out, and count, the rows that what is kept rules out")
 	flags.StringVar(&f.read.Weight, "weight", "", "the `COLUMN` that says how many cases each row stands for")

@@ -74,8 +74,8 @@ func newLearnFlags(cmd *cobra.Command) *learnFlags {
 	flags.Float64Var(&r.Alpha, "alpha", learn.DefaultAlpha, "the `level` of the tests of pc")
 	flags.StringVar(&r.Class, "class", "", "the `COLUMN` that tan, naive-bayes and supervised bins predict, or the root of chow-liu")
 	flags.DurationVar(&f.time, "time", 0, "search for this long, such as 1m (default: until the search ends by itself)")
-	flags.StringArrayVar(&f.required, "require", nil, "keep the arc `'A->B'` (repeatable)")
-	flags.StringArrayVar(&f.forbidden, "forbid", nil, "never add the arc `'A->B'` (repeatable)")
+	flags.StringArrayVar(&f.required, "required", nil, "keep the arc `'A->B'` (repeatable)")
+	flags.StringArrayVar(&f.forbidden, "forbidden", nil, "never add the arc `'A->B'` (repeatable)")
 	flags.StringArrayVar(&f.tiers, "tier", nil, "let no arc lead from a later tier into the columns `A,B` (repeatable, earliest first)")
 	flags.IntVar(&r.MaxParents, "max-parents", 0, "give no variable more than `N` parents")
 	flags.IntVar(&r.MaxTreewidth, "max-treewidth", 0, "keep the treewidth within `N`")
@@ -106,7 +106,7 @@ func (a *app) completeRequest(cmd *cobra.Command, f *learnFlags, path string) (e
 		}
 	}
 	r.Seconds, r.Seed, r.Threads, r.MaxBytes = f.time.Seconds(), a.seed, a.threads, int64(a.maxMemory)
-	if r.Data, err = f.parse(path); err != nil {
+	if r.Data.DataOptions, err = f.parse(path); err != nil {
 		return err
 	}
 	if r.Required, err = parseArcs(f.required); err != nil {
@@ -155,7 +155,7 @@ func (a *app) withTable(ctx context.Context, path string, f *learnFlags, work fu
 	if err != nil {
 		return nil, err
 	}
-	for _, names := range []*[]string{&r.Data.Only, &r.Data.Drop, &r.Data.Categorical} {
+	for _, names := range []*[]string{&r.Only, &r.Drop, &r.Categorical} {
 		*names = splitColumns(table.Names, *names...)
 	}
 	for _, tier := range f.tiers {

@@ -41,7 +41,7 @@ better, and a shorter description. A model brings its own states and bins, unles
 		if r.SampleSize == 0 {
 			return usagef("--equivalent-sample-size must be more than 0")
 		}
-		if r.Data, err = f.parse(args[0]); err == nil && modelPath != "" {
+		if r.DataOptions, err = f.parse(args[0]); err == nil && modelPath != "" {
 			r.Model, err = a.loadNetwork(modelPath)
 		}
 		if err != nil {
@@ -62,7 +62,7 @@ func (a *app) score(ctx context.Context, path string, f *columnFlags, r *api.Sco
 	}
 	defer source.Close()
 	r.Missing, r.Threads, r.MaxBytes = f.missing, a.threads, int64(a.maxMemory)
-	r.Data.Categorical = splitColumns(source.Columns(), r.Data.Categorical...)
+	r.Categorical = splitColumns(source.Columns(), r.Categorical...)
 	p := a.progress("scoring")
 	result, err := r.Score(ctx, source)
 	if p.finish(); err != nil {

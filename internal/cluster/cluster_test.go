@@ -128,7 +128,7 @@ func TestLearningEqualsOneProcess(t *testing.T) {
 	whole, files := survey(t, false)
 	requests := map[string]api.LearnRequest{
 		"bdeu":       {Options: learn.Options{Score: learn.BDeu, Method: learn.Tabu}},
-		"supervised": {Options: learn.Options{Class: "x"}, Data: learn.DataOptions{Binning: learn.Supervised, Categorical: []string{"zone"}, Bins: 3}},
+		"supervised": {Options: learn.Options{Class: "x"}, Data: api.Data{DataOptions: learn.DataOptions{Binning: learn.Supervised, Categorical: []string{"zone"}, Bins: 3}}},
 		"by class":   {Options: learn.Options{Class: "b"}, Data: learn.DataOptions{Binning: learn.Supervised, Weight: "n"}},
 		"cuts":       {Data: learn.DataOptions{Cuts: map[string][]float64{"x": {0, 1}}, Drop: []string{"zone"}}},
 		"bootstrap":  {Options: learn.Options{Seed: 5, Bootstrap: 6}, Data: learn.DataOptions{Weight: "n", Intervention: "set"}},

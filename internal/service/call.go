@@ -2,6 +2,7 @@ package service
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -169,6 +170,13 @@ func (c *Call) unpack(ctx context.Context, name string, data []byte) ([]byte, er
 }
 
 var gzipMagic = []byte{0x1f, 0x8b}
+
+// Seeding lets a request have its own random numbers.
+type Seeding struct {
+	Seed uint64 `json:"seed,omitempty"` // 0 means the service's
+}
+
+func (c *Call) seed(asked uint64) uint64 { return cmp.Or(asked, c.service.opt.Seed) }
 
 func (c *Call) report(stage string, done, total float64) {
 	if c.Progress != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/juncture/juncture/dataset"
 	"github.com/juncture/juncture/fit"
 	"github.com/juncture/juncture/internal/api"
+	"github.com/juncture/juncture/learn"
 	"github.com/juncture/juncture/model"
 	"github.com/juncture/juncture/temporal"
 )
@@ -18,6 +19,7 @@ type FitRequest struct {
 	api.FitRequest
 	TableFile
 	Sequences
+	Seeding
 	Weight       string `json:"weight,omitempty"`       // the column that says how many cases a row stands for
 	Intervention string `json:"intervention,omitempty"` // the column that lists the variables that were set
 	Name         string `json:"name,omitempty"`         // for the new model; if it is taken, a number is added
@@ -36,7 +38,7 @@ func fitTables(ctx context.Context, c *Call, r *FitRequest) (*FitResult, error) 
 		return nil, err
 	}
 	began, steps := time.Now(), 0.0
-	fitter, err := r.Fitter(n, fit.Options{Seed: s.opt.Seed, Threads: s.opt.Threads, MaxBytes: s.shares.job, Watch: func(fit.Step) {
+	fitter, err := r.Fitter(n, fit.Options{Seed: c.seed(r.Seed), Threads: s.opt.Threads, MaxBytes: s.shares.job, Watch: func(fit.Step) {
 		steps++
 		c.report("steps of EM", steps, 0)
 	}})
@@ -102,6 +104,7 @@ func (c *Call) keep(ctx context.Context, name string, n *model.Network) (string,
 type LearnRequest struct {
 	api.LearnRequest
 	TableFile
+	Seeding
 	Name string `json:"name,omitempty"` // by default that of the file; if it is taken, a number is added
 }
 
@@ -112,9 +115,9 @@ type LearnResult struct {
 }
 
 // readToLearn completes a request, checks it, and reads its table.
-func (c *Call) readToLearn(ctx context.Context, r *api.LearnRequest, check func() error, f *TableFile) (table *dataset.Table, notes []string, err error) {
+func (c *Call) readToLearn(ctx context.Context, r *api.LearnRequest, check func() error, f *TableFile, seed uint64) (table *dataset.Table, notes []string, err error) {
 	s := c.service
-	r.Seed, r.Threads, r.MaxBytes, r.Data.File = s.opt.Seed, s.opt.Threads, s.shares.job, f.name()
+	r.Seed, r.Threads, r.MaxBytes, r.File = c.seed(seed), s.opt.Threads, s.shares.job, f.name()
 	r.Report = c.report
 	if err := check(); err != nil {
 		return nil, nil, err
@@ -136,7 +139,7 @@ func learnNetwork(ctx context.Context, c *Call, r *LearnRequest) (*LearnResult, 
 	if err := checkName(name); err != nil {
 		return nil, err
 	}
-	table, notes, err := c.readToLearn(ctx, &r.LearnRequest, r.Check, &r.TableFile)
+	table, notes, err := c.readToLearn(ctx, &r.LearnRequest, r.Check, &r.TableFile, r.Seed)
 	if err != nil {
 		return nil, err
 	}
@@ -154,10 +157,11 @@ func learnNetwork(ctx context.Context, c *Call, r *LearnRequest) (*LearnResult, 
 type ValidateRequest struct {
 	api.ValidateRequest
 	TableFile
+	Seeding
 }
 
-func crossValidate(ctx context.Context, c *Call, r *ValidateRequest) (*api.ValidateResult, error) {
-	table, notes, err := c.readToLearn(ctx, &r.LearnRequest, r.Check, &r.TableFile)
+func validate(ctx context.Context, c *Call, r *ValidateRequest) (*api.ValidateResult, error) {
+	table, notes, err := c.readToLearn(ctx, &r.LearnRequest, r.Check, &r.TableFile, r.Seed)
 	if err != nil {
 		return nil, err
 	}
@@ -166,6 +170,23 @@ func crossValidate(ctx context.Context, c *Call, r *ValidateRequest) (*api.Valid
 		result.Notes = append(result.Notes, notes...)
 	}
 	return result, err
+}
+
+// A CompareRequest names the second of two networks.
+type CompareRequest struct {
+	Second string `json:"second"`
+}
+
+func compare(ctx context.Context, c *Call, r *CompareRequest) (*learn.Comparison, error) {
+	other := c.service.NewCall(c.op)
+	defer other.Close()
+	other.Subject = r.Second
+	first, errFirst := c.network(ctx)
+	second, errSecond := other.network(ctx)
+	if err := cmp.Or(errFirst, errSecond); err != nil {
+		return nil, err
+	}
+	return learn.Compare(first, second)
 }
 
 // A ScoreRequest scores a graph, or the named model.

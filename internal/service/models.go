@@ -138,7 +138,7 @@ func replace(ctx context.Context, c *Call, r *ReplaceRequest) (*Description, err
 	return e.describe(), nil
 }
 
-func validate(ctx context.Context, c *Call, r *ModelFile) (*Description, error) {
+func checkModel(ctx context.Context, c *Call, r *ModelFile) (*Description, error) {
 	m, err := r.parse(ctx, c)
 	if err != nil {
 		return nil, err

@@ -48,25 +48,35 @@ func layOut(ctx context.Context, _ *Call, r *api.LayoutRequest) (*api.LayoutResu
 	return r.Answer(ctx)
 }
 
-func decide(ctx context.Context, c *Call, r *api.DecideRequest) (any, error) {
+// A DecideRequest solves an influence diagram or a decision tree.
+type DecideRequest struct {
+	api.DecideRequest
+	Search
+	Tree bool `json:"tree,omitempty"` // expand a diagram into a decision tree, and roll that back
+}
+
+func decide(ctx context.Context, c *Call, r *DecideRequest) (any, error) {
 	e, err := c.model(ctx)
 	if err != nil {
 		return nil, err
 	}
-	opt := c.service.treeOptions()
+	opt, asTree := c.service.treeOptions(), e.Tree != nil || r.Tree && e.Network != nil
+	limit, err := r.limit()
 	switch {
+	case err != nil:
+		return nil, err
 	case r.MaxListed < 0:
 		return nil, errors.New("max_listed must not be negative")
-	case e.Tree != nil && (r.Strategy != nil || r.Marginals || len(r.Targets) > 0 || r.AsksForInformation()):
+	case asTree && (r.Strategy != nil || r.Marginals || len(r.Targets) > 0 || r.AsksForInformation()):
 		return nil, errors.New("a strategy, marginals and information are for influence diagrams, and do not apply to a decision tree")
-	case e.Tree != nil:
+	case asTree:
 		return r.AnswerTree(ctx, &e.Document, tree.Options{Engine: opt})
 	case e.Network == nil:
 		return nil, c.wrongKind()
 	}
 	// A search could find less with less memory, so it gets all at once.
 	return withinReserve(ctx, c, !r.Forgets(e.Network), func(bytes int64) (any, error) {
-		return r.Answer(ctx, e.Network, decision.Options{MaxBytes: bytes, MaxWork: opt.MaxWork, Threads: opt.Threads, Seed: opt.Seed})
+		return r.Answer(ctx, e.Network, decision.Options{MaxBytes: bytes, MaxWork: opt.MaxWork, Threads: opt.Threads, Seed: c.seed(r.Seed), Time: limit})
 	})
 }
 
@@ -99,6 +109,7 @@ func sample(ctx context.Context, c *Call, r *SampleRequest) (*File, error) {
 	if r.Rows < 0 {
 		return nil, errNegativeRows
 	}
+	r.Seed = c.seed(r.Seed)
 	fields, stream, err := r.source(ctx, c)
 	if err != nil {
 		return nil, err
@@ -153,12 +164,8 @@ func predictTable(ctx context.Context, c *Call, r *PredictRequest) (*File, error
 		return nil, err
 	}
 	opt := predict.Options{Impute: r.Impute, Missing: r.Missing, Method: api.DefaultMethod, Threads: c.service.opt.Threads}
-	for _, name := range r.Targets {
-		v, err := m.Network().Find(name)
-		if err != nil {
-			return nil, err
-		}
-		opt.Targets = append(opt.Targets, v)
+	if opt.Targets, err = api.Variables(m.Network(), r.Targets); err != nil {
+		return nil, err
 	}
 	cases, err := r.open(ctx, c, dataset.Options{Model: m.Network(), ByPosition: true})
 	if err != nil {

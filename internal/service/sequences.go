@@ -97,6 +97,36 @@ func (r *FilterRequest) answer(ctx context.Context, c *Call, m *temporal.Model) 
 	return &File{Name: "steps." + to, Data: b.data, Notes: notes}, nil
 }
 
+// An UnrollRequest makes a new model of some steps.
+type UnrollRequest struct {
+	Steps int      `json:"steps"`
+	Sense []string `json:"sense,omitempty"`
+	Name  string   `json:"name,omitempty"` // as in a [FitRequest]
+}
+
+func unroll(ctx context.Context, c *Call, r *UnrollRequest) (*Description, error) {
+	name := cmp.Or(r.Name, c.Subject+"-unrolled")
+	n, err := c.network(ctx)
+	if err = cmp.Or(err, checkName(name)); err != nil {
+		return nil, err
+	}
+	if r.Steps < 1 {
+		return nil, errors.New(`"steps" must be at least 1`)
+	}
+	sensed, errSense := api.Variables(n, r.Sense)
+	if err := cmp.Or(errSense, c.claim.Take(ctx, int64(min(float64(r.Steps)*float64(c.entry.bytes), 1<<62)))); err != nil {
+		return nil, err
+	}
+	if n, err = temporal.Unroll(n, r.Steps, sensed...); err != nil {
+		return nil, err
+	}
+	e, err := c.add(ctx, name, c.service.contentOf(n, nil))
+	if err != nil {
+		return nil, err
+	}
+	return e.describe(), nil
+}
+
 func (r *FitRequest) readSequences(ctx context.Context, c *Call, table *dataset.Reader) (_ fit.Source, notes []string, err error) {
 	if r.Intervention != "" {
 		return nil, nil, errors.New("a two-slice model takes no column of interventions")

@@ -28,6 +28,13 @@ class Predict(unittest.TestCase):
                 result.loc[label, "tub_predicted"], max(want.marginals["tub"], key=want.marginals["tub"].get)
             )
 
+    def test_imputing_keeps_the_other_columns(self):
+        cases = pd.DataFrame({"age": [61, 40], "smoke": ["yes", None], "lung": [None, "yes"], 7: [0.5, 1]}, ["a", "a"])
+        filled = self.asia.predict(cases, impute=True)
+        self.assertEqual([list(filled[name]) for name in ("smoke", "lung")], [["yes", "yes"], ["no", "yes"]])
+        self.assertAlmostEqual(filled["lung_probability"].iloc[0], 0.9)
+        assert_frame_equal(filled[["age", "7"]], cases[["age", 7]].rename(columns=str), check_column_type=False)
+
     def test_any_kind_of_column_gives_the_same(self):
         cases = self.asia.sample(300)[["smoke", "xray"]]
         cases.loc[3, "xray"] = None

@@ -9,11 +9,25 @@
 from ._child import Progress
 from ._engine import configure, shutdown
 from ._errors import EngineError, FileError, ImpossibleError, InputError, JunctureError, JunctureWarning, LimitError
-from ._learning import fit, learn
+from ._learning import fit, learn, score, validate
 from ._model import Model, Variable, build, load, loads
-from ._results import Decision, Explanation, FitReport, LearnReport, MostProbable, Plan, Posterior, Result
+from ._results import (
+    Comparison,
+    Decision,
+    Explanation,
+    FitReport,
+    LearnReport,
+    MostProbable,
+    Plan,
+    Posterior,
+    Result,
+    Score,
+    Simulation,
+    Validation,
+)
 
 __all__ = [
+    "Comparison",
     "Decision",
     "EngineError",
     "Explanation",
@@ -31,6 +45,9 @@ __all__ = [
     "Posterior",
     "Progress",
     "Result",
+    "Score",
+    "Simulation",
+    "Validation",
     "Variable",
     "build",
     "configure",
@@ -38,5 +55,7 @@ __all__ = [
     "learn",
     "load",
     "loads",
+    "score",
     "shutdown",
+    "validate",
 ]

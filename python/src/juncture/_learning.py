@@ -8,24 +8,19 @@ from . import _tables
 from ._child import Child
 from ._engine import run
 from ._model import Model
-from ._results import LearnReport
+from ._results import LearnReport, Score, Validation
 from ._tables import Table
 from ._values import Names, named, names, text
 
 Arcs = Iterable[tuple[str, str]]
 """Each parent with its child."""
 
-# The fields of a request's "data", which say how columns are read.
-_DATA = ("columns", "drop", "categorical", "discretize", "bins", "cuts", "weight", "weighting", "intervention")
-
 
 def request(options: Mapping[str, Any]) -> dict[str, Any]:
     """Put the options of learn into the shape of its request. None leaves a default alone."""
-    fields = named({key.removesuffix("_"): value for key, value in options.items() if value is not None})
+    fields = named(options)
     for key in fields.keys() & {"required", "forbidden", "initial"}:
         fields[key] = [{"from": text(parent), "to": text(child)} for parent, child in fields[key]]
-    fields.setdefault("data", {})
-    fields["data"] = fields["data"] | {key: fields.pop(key) for key in _DATA if key in fields}
     return fields
 
 
@@ -55,6 +50,20 @@ def learn(
         return Model._adopt(child, result.pop("model"), LearnReport(result))
 
     return run(work)
+
+
+def validate(cases: Table, targets: Names | None = None, **options: Any) -> Validation:
+    """Say how well learn predicts cases that it has not seen. It takes folds, and the options of learn."""
+    fields, file = _tables.encode(cases)
+    fields |= request(options | {"targets": targets})
+    return Validation(run(lambda child: child.call("validate", "", fields, file))[0])
+
+
+def score(cases: Table, *, dag: str, **options: Any) -> Score:
+    """Score a graph that is written like [A][B|A][C|A:B]. It takes the options of learn for the columns."""
+    fields, file = _tables.encode(cases)
+    fields |= request(options | {"dag": dag})
+    return Score(run(lambda child: child.call("score", "", fields, file))[0])
 
 
 def fit(arcs: Arcs, cases: Table, *, isolated: Names | None = None, **options: Any) -> Model:

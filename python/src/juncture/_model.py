@@ -1,5 +1,6 @@
 """Models, and the questions that they answer."""
 
+import json
 import os
 import re
 import warnings
@@ -12,7 +13,19 @@ from . import _tables
 from ._child import Child, to_json
 from ._engine import Resident, run
 from ._errors import InputError, JunctureWarning
-from ._results import Decision, Explanation, FitReport, LearnReport, MostProbable, Plan, Posterior, Result
+from ._results import (
+    Comparison,
+    Decision,
+    Explanation,
+    FitReport,
+    LearnReport,
+    MostProbable,
+    Plan,
+    Posterior,
+    Result,
+    Score,
+    Simulation,
+)
 from ._tables import Table
 from ._values import Names, is_gap, named, names, text
 
@@ -166,36 +179,72 @@ class Model(Resident):
         return Decision(self._call("decide", self._request(evidence, options))[0])
 
     def plan(self, **options: Any) -> Plan:
-        """Solve an MDP or a POMDP. Options: discount, horizon, start, epsilon, method, seconds."""
-        return Plan(self._call("plan", options)[0])
+        """Solve an MDP or a POMDP. Options: discount, horizon, start, epsilon, method, seconds, with_policy."""
+        return Plan(self._call("plan", named(options))[0])
+
+    def simulate(self, policy: Any = None, **options: Any) -> Simulation:
+        """Run a policy: a plan's policy_file, the path of one in JSON, or else one that is planned or learnt.
+
+        Options: those of plan; episodes, steps, learner, training; or observations, to follow a POMDP's policy.
+        """
+        if _tables.is_path(policy):
+            policy = json.loads(Path(policy).read_bytes())
+        return Simulation(self._call("simulate", named({**options, "policy": policy}))[0])
+
+    def unroll(self, steps: int, **options: Any) -> "Model":
+        """Write steps of a two-slice model out as a plain one, in which rain_3 is rain at step 3. Option: sense."""
+        request = named({**options, "steps": steps, "name": "unrolled"})
+        return run(lambda child: Model._adopt(child, child.call("unroll", self._name_in(child), request)[0]["name"]))
+
+    def compare(self, second: "Model") -> Comparison:
+        """List the arcs in which the equivalence classes of two networks differ."""
+        return Comparison(
+            run(lambda child: child.call("compare", self._name_in(child), {"second": second._name_in(child)}))[0]
+        )
 
     def info(self) -> Result:
         """Return the model's size, and the cost of inference in it."""
         return Result(self._call("info", {})[0])
 
-    def sample(self, rows: int, evidence: Findings | None = None, *, seed: int = 0, **options: Any) -> "pd.DataFrame":
-        """Draw exact, independent cases, as categorical columns. Equal seeds give equal cases."""
-        request = {"rows": rows, "seed": seed, **self._request(evidence, options), "to": "records"}
+    def sample(self, rows: int, evidence: Findings | None = None, **options: Any) -> "pd.DataFrame":
+        """Draw exact, independent cases, as categorical columns. Options: seed; steps, for a two-slice model."""
+        request = {"rows": rows, **self._request(evidence, options), "to": "records"}
         return _tables.decode(*self._call("sample", request))
 
-    def predict(self, cases: Table, targets: Names | None = None, *, missing: Names | None = None) -> "pd.DataFrame":
+    def predict(self, cases: Table, targets: Names | None = None, **options: Any) -> "pd.DataFrame":
         """Answer each row, for the targets or for every variable. A target's own column is never its evidence.
 
         The result has the frame's index, and the columns T_predicted and P(T=state) for each target, log_evidence,
         and error, which marks an impossible case. Its attrs["notes"] say what was not used.
         The texts in missing stand for a gap, in place of the usual ones.
+
+        With impute=True it is the cases with each gap filled, and V_probability beside each variable's column.
         """
         targets, wanted = names(targets), None
-        request = {"targets": targets, "missing": None if missing is None else names(missing)}
+        request = {**named(options), "targets": targets}
         if not _tables.is_path(cases):
             wanted = self._call("evidence-columns", {"columns": _tables.column_names(cases), "targets": targets})[0]
         fields, file = _tables.encode(cases, wanted)
         result, data = self._call("predict", {**fields, **request, "to": "records"}, file)
         if wanted is None:
             return _tables.decode(result, data)
+        if options.get("impute"):
+            return _tables.put_back(_tables.decode(result, data), cases, wanted)
         frame = _tables.decode(result, data, skip=wanted.count(False))
         frame.index = cases.index  # type: ignore[union-attr]
         frame.attrs["notes"] = [note.replace("passed through", "ignored", 1) for note in result["notes"]]
+        return frame
+
+    def filter(self, steps: Table, targets: Names | None = None, **options: Any) -> "pd.DataFrame":
+        """Follow a two-slice model through a row for each step, and return the columns of the command's CSV.
+
+        Options: ahead, smooth, path, sequence, wide, missing; for an agent, horizon and sense.
+        """
+        fields, file = _tables.encode(steps)
+        request = {**fields, **named(options), "targets": names(targets), "to": "records"}
+        frame = _tables.decode(*self._call("filter", request, file)).astype({"step": int})
+        if not isinstance(steps, str | os.PathLike) and options.get("wide") is None and len(frame) == len(steps):
+            frame.index = steps.index
         return frame
 
     def fit(self, cases: Table, **options: Any) -> "Model":
@@ -212,11 +261,11 @@ class Model(Resident):
 
         return run(work)
 
-    def score(self, cases: Table, **options: Any) -> Result:
+    def score(self, cases: Table, **options: Any) -> Score:
         """Return loglik, aic, bic, bdeu and k2 of the arcs or, with as_given=True, of the model's own tables."""
         fields, file = _tables.encode(cases)
         request = {**fields, **named(options)}
-        return Result(run(lambda child: child.call("score", "", {**request, "model": self._name_in(child)}, file))[0])
+        return Score(run(lambda child: child.call("score", "", {**request, "model": self._name_in(child)}, file))[0])
 
     def to_svg(self) -> str:
         """Draw the network, the diagram or the solved decision tree."""

@@ -123,6 +123,51 @@ class Plan(Result):
     lower: float | None = None
     upper: float | None = None
     action: str | None = None
+    policy_file: Any = None
+    """With with_policy=True, what simulate takes as its policy."""
+
+
+class Simulation(Result):
+    """The mean return of a policy, within a 95% interval. Given observations, it has only the policy's turns."""
+
+    mean: float
+    low: float
+    high: float
+    episodes: int
+    planned: float | None = None
+    returns: list[float] | None = None
+    turns: list[dict[str, Any]] | None = None
+
+
+class Score(Result):
+    """How well a graph explains some cases."""
+
+    loglik: float
+    aic: float
+    bic: float
+    bdeu: float
+    k2: float
+    mdl_bits: float
+    notes: list[str]
+
+
+class Validation(Result):
+    """How well a way of learning predicts unseen cases. Each target has accuracy, log_loss, auc and more."""
+
+    folds: int
+    cases: float
+    log_loss: float
+    targets: list[dict[str, Any]]
+    notes: list[str]
+
+
+class Comparison(Result):
+    """The arcs in which two networks differ, and their structural Hamming distance."""
+
+    shd: int
+    only_first: list[dict[str, str]]
+    only_second: list[dict[str, str]]
+    redirected: list[dict[str, str]]
 
 
 class FitReport(Result):

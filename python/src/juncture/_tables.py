@@ -96,3 +96,13 @@ def decode(result: dict[str, Any], data: Buffer, skip: int = 0) -> "pd.DataFrame
     frame = pd.DataFrame(columns, copy=False)
     frame.attrs["notes"] = result["notes"]
     return frame
+
+
+def put_back(filled: "pd.DataFrame", cases: "pd.DataFrame", sent: Sequence[bool]) -> "pd.DataFrame":
+    """Give imputed cases their index, and the columns that were not sent. Each other has its probability beside it."""
+    filled.index, at = cases.index, 0
+    for c, was_sent in enumerate(sent):
+        if not was_sent:
+            filled.isetitem(at, cases.iloc[:, c].array)
+        at += 1 + was_sent
+    return filled

@@ -9,8 +9,9 @@ Names = str | Iterable[str]
 """One name, or several."""
 
 # The fields of requests that hold a name, a list of names, or a list of such lists.
-_NAME = {"class", "intervention", "state", "weight"}
-_LIST = {"before", "categorical", "columns", "drop", "fixed", "joint", "missing", "observe", "order", "targets"}
+_NAME = {"class", "intervention", "sequence", "start", "state", "weight"}
+_LIST = {"before", "categorical", "columns", "drop", "fixed", "joint", "missing", "observations", "observe", "order"}
+_LIST |= {"parts", "sense", "targets", "wide"}
 _GROUPS = {"tied", "tiers"}
 
 
@@ -41,11 +42,12 @@ def names(given: Names | None) -> list[str]:
 
 
 def named(options: Mapping[str, Any]) -> dict[str, Any]:
-    """Spell the names in some options, so that a column's label may be a number, and one name needs no list."""
-    fields = dict(options)
-    for key, value in options.items():
-        if value is None:
-            continue
+    """Spell the names in some options, so that a column's label may be a number, and one name needs no list.
+
+    None leaves a default alone, and class_ stands for class.
+    """
+    fields = {key.removesuffix("_"): value for key, value in options.items() if value is not None}
+    for key, value in fields.items():
         if key in _NAME:
             fields[key] = text(value)
         elif key in _LIST:
