@@ -129,14 +129,14 @@ func TestLearningEqualsOneProcess(t *testing.T) {
 	requests := map[string]api.LearnRequest{
 		"bdeu":       {Options: learn.Options{Score: learn.BDeu, Method: learn.Tabu}},
 		"supervised": {Options: learn.Options{Class: "x"}, Data: api.Data{DataOptions: learn.DataOptions{Binning: learn.Supervised, Categorical: []string{"zone"}, Bins: 3}}},
-		"by class":   {Options: learn.Options{Class: "b"}, Data: learn.DataOptions{Binning: learn.Supervised, Weight: "n"}},
-		"cuts":       {Data: learn.DataOptions{Cuts: map[string][]float64{"x": {0, 1}}, Drop: []string{"zone"}}},
-		"bootstrap":  {Options: learn.Options{Seed: 5, Bootstrap: 6}, Data: learn.DataOptions{Weight: "n", Intervention: "set"}},
+		"by class":   {Options: learn.Options{Class: "b"}, Data: api.Data{DataOptions: learn.DataOptions{Binning: learn.Supervised, Weight: "n"}}},
+		"cuts":       {Data: api.Data{DataOptions: learn.DataOptions{Cuts: map[string][]float64{"x": {0, 1}}, Drop: []string{"zone"}}}},
+		"bootstrap":  {Options: learn.Options{Seed: 5, Bootstrap: 6}, Data: api.Data{DataOptions: learn.DataOptions{Weight: "n", Intervention: "set"}}},
 		"wide key": {Options: learn.Options{Method: learn.HillClimbing, Required: []learn.Arc{{From: "id", To: "a"}, {From: "zone", To: "a"}}},
-			Data: learn.DataOptions{Only: []string{"id", "zone", "a", "b"}, Categorical: []string{"id"}}},
+			Data: api.Data{DataOptions: learn.DataOptions{Only: []string{"id", "zone", "a", "b"}, Categorical: []string{"id"}}}},
 	}
 	for _, method := range learn.Methods() {
-		requests[string(method)] = api.LearnRequest{Options: learn.Options{Method: method, Class: "a"}, Data: learn.DataOptions{Weight: "n", Intervention: "set"}}
+		requests[string(method)] = api.LearnRequest{Options: learn.Options{Method: method, Class: "a"}, Data: api.Data{DataOptions: learn.DataOptions{Weight: "n", Intervention: "set"}}}
 	}
 	for name, request := range requests {
 		t.Run(name, func(t *testing.T) {
@@ -158,7 +158,7 @@ func TestLearningEqualsOneProcess(t *testing.T) {
 func TestStructuralEMEqualsOneProcess(t *testing.T) {
 	whole, files := survey(t, true)
 	for _, files.Missing = range [][]string{nil, {}} {
-		request := api.LearnRequest{Options: learn.Options{Method: learn.Tabu}, Data: learn.DataOptions{Weight: "n", Intervention: "set"}}
+		request := api.LearnRequest{Options: learn.Options{Method: learn.Tabu}, Data: api.Data{DataOptions: learn.DataOptions{Weight: "n", Intervention: "set"}}}
 		checkLearning(t, request, whole, files)
 	}
 	_, whole, files = asia(t, true)
@@ -187,7 +187,7 @@ func TestShardsMayStoreValuesDifferently(t *testing.T) {
 	}}
 	whole := write(t, "whole.csv", slices.Concat([]string{header}, first, first[:2])...)
 	for _, data := range []learn.DataOptions{{}, {Binning: learn.NoBinning}, {Categorical: strings.Split(header, ",")}} {
-		checkLearning(t, api.LearnRequest{Data: data}, whole, files)
+		checkLearning(t, api.LearnRequest{Data: api.Data{DataOptions: data}}, whole, files)
 	}
 }
 

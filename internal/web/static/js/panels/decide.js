@@ -23,7 +23,7 @@ export const decidePanel = {
       policies.map((policy) => section(['Decide ', h('span.own', {}, policy.decision)], describe(policy))),
       policies.length ? section('Value of information', information) : hint('No decision is left to take.'));
     if (!policies.length) return;
-    valuing((signal) => ask(model, 'decide', { ...evidenceOf(findings), information: true, rows: 1 }, signal),
+    valuing((signal) => ask(model, 'decide', { ...evidenceOf(findings), information: true, max_listed: 1 }, signal),
       (result) => fill(information, listInformation(result.information)), (error) => fill(information, fault(error)));
   },
 };
