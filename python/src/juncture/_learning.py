@@ -1,7 +1,6 @@
 """Networks from data."""
 
 from collections.abc import Iterable, Mapping
-from itertools import permutations
 from typing import Any
 
 from . import _tables
@@ -73,5 +72,4 @@ def fit(arcs: Arcs, cases: Table, *, isolated: Names | None = None, **options: A
     """
     pairs = {(text(parent), text(child)): None for parent, child in arcs}
     columns = list(dict.fromkeys([*(name for pair in pairs for name in pair), *names(isolated)]))
-    others = [pair for pair in permutations(columns, 2) if pair not in pairs]
-    return learn(cases, method="hill-climbing", required=pairs, forbidden=others, columns=columns, **options)
+    return learn(cases, method="given", required=pairs, columns=columns, **options)
