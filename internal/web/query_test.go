@@ -116,6 +116,11 @@ func TestExplanationAndTree(t *testing.T) {
 	u.sees("#panel", "The findings do not conflict")
 	u.sees("#panel", "What to observe next either")
 	u.sees(".meter", "P(lung=yes | smoke=yes) 47.7% – 78.5%") // the odds of 0.646, halved and doubled
+	u.enter("Cost of either", "100")
+	u.sees("#panel", "What to observe next tub")
+	u.sees(".meter", "either 68.2%")
+	u.enter("Wanted probability", "50%")
+	u.sees(".meter", "P(lung=yes | smoke=yes) 0.1 → 0.0574") // the odds of 0.1, divided by those of 0.646
 	u.point("dysp", "no")
 	u.sees(".callout", "The findings conflict")
 
@@ -130,6 +135,8 @@ func TestDecide(t *testing.T) {
 	u.sees("#panel", "Decide Test yesbest 22.5 no 20")
 	u.sees(".policy", "yes diffuse −40.49 −10")
 	u.sees(".meter", "Oil before Drill 32.5")
+	u.point("Profit", "")
+	u.sees("#spoken", "expected 32.5")
 	u.point("Test", "yes")
 	u.point("Result", "closed")
 	u.sees("#panel", "Decide Drill yesbest 77.5 no −10")

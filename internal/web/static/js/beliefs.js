@@ -4,6 +4,7 @@ import { ask } from './drafts.js';
 import { latest } from './latest.js';
 import { isDiagram } from './model/edits.js';
 import { applicable } from './model/findings.js';
+import { gauged } from './model/gauges.js';
 import { state, update, watch } from './store.js';
 
 const PATIENCE = 250; // milliseconds for which the last answer may stay up while the next is awaited
@@ -23,8 +24,9 @@ export function toggleFinding(name, found) {
 export const clearFindings = () => update({ findings: new Map() });
 
 async function believe(model, findings, signal) {
-  const result = await (isDiagram(model)
-    ? ask(model, 'decide', { ...evidenceOf(findings), marginals: true }, signal)
+  const diagram = isDiagram(model) && gauged(model);
+  const result = await (diagram
+    ? ask(diagram.model, 'decide', { ...evidenceOf(findings), marginals: true }, signal)
     : ask(model, 'infer', evidenceOf(findings), signal));
   const inOrder = (v, byState) => byState && v.states.map((s) => byState[s]);
   const [marginals, policies] = [new Map(Object.entries(result.marginals ?? {})), new Map(result.policies?.map((p) => [p.decision, p]))];
@@ -34,6 +36,7 @@ async function believe(model, findings, signal) {
     result,
     marginals: model.variables.map((v) => inOrder(v, marginals.get(v.name))),
     values: model.variables.map((v) => inOrder(v, valuesOf(policies.get(v.name)))),
+    worth: diagram ? diagram.read(marginals) : [],
   };
 }
 

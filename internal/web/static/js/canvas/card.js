@@ -8,7 +8,7 @@ const NEAR = 0.6; // below this scale, type is set larger and says less
 
 /**
  * Paints a card. Its look has p and baseline (a probability for each state), values (an expected
- * utility for each option), found and hovered (states, or -1), selected and impossible.
+ * utility for each option), worth (a utility's expected value), found and hovered (states, or -1), selected and impossible.
  */
 export function paintCard(pen, v, look) {
   const { x, y, w, h } = v.box;
@@ -21,7 +21,7 @@ export function paintCard(pen, v, look) {
   if (pen.scale >= 0.22) paintTitle(pen, v, left, top, tone);
 
   const colour = look.found >= 0 ? 'finding-bar' : v.kind === 'decision' ? 'decision-bar' : 'bar';
-  if (v.kind === 'utility') paintUtility(pen, v, left, top);
+  if (v.kind === 'utility') paintUtility(pen, v, left, top, look.worth);
   else if (hasRows(v)) v.states.forEach((_, s) => paintRow(pen, v, s, look, colour));
   else paintColumns(pen, v, look, colour);
 
@@ -70,9 +70,9 @@ function paintColumns(pen, v, { p, baseline, found, hovered }, colour) {
   pen.text(p ? percent(p[s]) : '–', x + w / 2 - PAD, line, Infinity, 'text', { align: 'right' });
 }
 
-function paintUtility(pen, v, left, top) {
+function paintUtility(pen, v, left, top, worth) {
   if (pen.scale < LEGIBLE) return;
-  const ends = v.table && [Math.min, Math.max].map((pick) => figure(v.table.reduce((a, b) => pick(a, b)), 4));
-  const text = ends ? [...new Set(ends)].join(' to ') : `${v.combination.product ? 'product' : 'sum'} of its parents`;
-  pen.text(text, left + PAD, top + HEAD + 4 + ROW / 2, v.box.w - 2 * PAD, 'muted');
+  const [line, product] = [top + HEAD + 4 + ROW / 2, v.combination?.product];
+  pen.text(product ? 'product of its parents' : 'expected', left + PAD, line, v.box.w - 2 * PAD, 'muted');
+  if (!product) pen.text(worth === undefined ? '–' : figure(worth, 4), left + v.box.w - PAD, line, Infinity, 'text', { weight: 650, align: 'right' });
 }

@@ -1,6 +1,6 @@
 // The scene of the model itself. A scene has boxes, paint(pen, view) and describe(index).
 
-import { percent } from '../numbers.js';
+import { figure, percent } from '../numbers.js';
 import { state } from '../store.js';
 import { linksOf } from './arrange.js';
 import { paintCard } from './card.js';
@@ -48,13 +48,13 @@ export function networkScene(model) {
     },
     describe(i) {
       const { name, kind, states } = model.variables[i];
-      const { p } = beliefIn(i);
-      const listed = states.slice(0, 10).map((s, at) => `${s}${p ? ` ${percent(p[at])}` : ''}`).join(', ');
+      const { p, worth } = beliefIn(i);
+      const listed = worth !== undefined ? `expected ${figure(worth)}` : states.slice(0, 10).map((s, at) => `${s}${p ? ` ${percent(p[at])}` : ''}`).join(', ');
       return `${name}${kind === 'chance' ? '' : ` (${kind})`}${state.findings.has(name) ? ', observed' : ''}${listed && `: ${listed}`}`;
     },
   };
 }
 
 function beliefIn(i) {
-  return { p: state.answer?.marginals[i], values: state.answer?.values[i], baseline: state.baseline?.marginals?.[i] };
+  return { p: state.answer?.marginals[i], values: state.answer?.values[i], worth: state.answer?.worth[i], baseline: state.baseline?.marginals?.[i] };
 }

@@ -9,6 +9,8 @@ import { sheetsOf } from '../model/sheets.js';
 import { figure, percent, points } from '../numbers.js';
 import { state } from '../store.js';
 
+const MOST_CHILDREN = 50;
+
 const beliefs = h('div.states');
 let own = null; // the meaning that a field gave the model: drawing the fields again would lose the focus
 
@@ -77,6 +79,7 @@ function variableForm(v, i) {
   const role = v.noisy_max ? 'Noisy-MAX variable' : v.function ? 'Deterministic variable' : { chance: 'Chance variable', decision: 'Decision', utility: 'Utility' }[v.kind];
   const parent = (j) => [j, j, i];
   const child = (j) => [j, i, j];
+  const children = edits.childrenOf(model, i);
   return [
     h('div.heading', {}, h('small', {}, role), text('input', 'Name', v.name, (m, name) => edits.rename(m, i, name), { id: 'variable-name' })),
     v.kind !== 'utility' && beliefs,
@@ -86,7 +89,8 @@ function variableForm(v, i) {
       iconButton('close', `Remove state ${s + 1}`, () => edit((m) => edits.removeState(m, i, s))))),
     button('+ Add a state', () => edit((m) => edits.addState(m, i)), 'quiet')),
     !model.markov && section(v.kind === 'decision' ? 'Known when deciding' : 'Parents', v.parents.map(parent).map(arc), parentMenu(v, i)),
-    edits.childrenOf(model, i).length > 0 && section('Children', edits.childrenOf(model, i).map(child).map(arc)),
+    children.length > 0 && section('Children', children.slice(0, MOST_CHILDREN).map(child).map(arc),
+      children.length > MOST_CHILDREN && hint(`And ${figure(children.length - MOST_CHILDREN)} more.`)),
     section('About', field('Label', text('input', 'Label', v.label, set('label'))), field('Notes', text('textarea', 'Notes', v.comment, set('comment')))),
     v.cuts && hint(`Its states are bins, cut at ${v.cuts.map((cut) => figure(cut)).join('; ')}. Adding or removing a state drops the cuts.`),
   ];

@@ -14,20 +14,23 @@ let rows = []; // by variable
 function listVariables() {
   const { variables } = state.model;
   // Rows are reused: pressing on one may commit a field, and the click must still land.
+  const renamed = new Set(rows.filter((row, i) => row.textContent !== variables[i]?.name));
   rows = variables.map((v, i) => {
     const row = rows[i] ?? h('button', { type: 'button', tabindex: -1, 'data-key': i, onclick: () => goTo(i) });
     return row.textContent === v.name && row.title === (v.label ?? '') && row.classList.contains(v.kind)
       ? row : Object.assign(row, { className: v.kind, title: v.label ?? '', textContent: v.name });
   });
   const sorted = [...rows.keys()].sort((a, b) => byName(variables[a].name, variables[b].name)).map((i) => rows[i]);
-  if (sorted.length !== list.children.length || sorted.some((row, at) => row !== list.children[at])) fill(list, sorted);
+  // Only the rows that have changed move, since laying out ten thousand takes long.
+  for (const row of [...list.children]) if (renamed.has(row) || rows[row.dataset.key] !== row) row.remove();
+  sorted.reduceRight((next, row) => (row.isConnected ? row : list.insertBefore(row, next)), null);
   filter();
 }
 
 function filter() {
   const wanted = search.value.trim().toLowerCase();
   state.model.variables.forEach((v, i) => {
-    rows[i].hidden = ![v.name, v.label ?? '', ...v.states].some((text) => text.toLowerCase().includes(wanted));
+    rows[i].toggleAttribute('hidden', ![v.name, v.label ?? '', ...v.states].some((text) => text.toLowerCase().includes(wanted)));
   });
   $('no-match').hidden = wanted === '' || rows.some((row) => !row.hidden);
 }
