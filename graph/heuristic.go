@@ -1,9 +1,6 @@
 package graph
 
-import (
-	"fmt"
-	"strings"
-)
+import "github.com/juncture/juncture/internal/enum"
 
 // A Heuristic is the rule by which a greedy pass picks the next vertex to eliminate.
 // Under every rule, a vertex whose neighbours are already all linked goes first.
@@ -18,27 +15,11 @@ const (
 	MinNeighbours                    // neighbours
 )
 
-var heuristicNames = [...]string{"auto", "min-fill", "weighted-min-fill", "min-size", "min-neighbours"}
+var heuristics = enum.Names[Heuristic]{Kind: "heuristic", Names: []string{"auto", "min-fill", "weighted-min-fill", "min-size", "min-neighbours"}}
 
 // String returns the name that [ParseHeuristic] reads, such as "min-fill".
-func (h Heuristic) String() string {
-	if h < 0 || int(h) >= len(heuristicNames) {
-		return fmt.Sprintf("Heuristic(%d)", int(h))
-	}
-	return heuristicNames[h]
-}
+func (h Heuristic) String() string { return heuristics.String(h) }
 
 // ParseHeuristic returns the heuristic with the given name. It ignores case, hyphens,
 // underscores and spaces, and takes the empty name for [Auto].
-func ParseHeuristic(name string) (Heuristic, error) {
-	if name == "" {
-		return Auto, nil
-	}
-	plain := strings.NewReplacer("-", "", "_", "", " ", "", "neighbors", "neighbours")
-	for h, known := range heuristicNames {
-		if plain.Replace(known) == plain.Replace(strings.ToLower(name)) {
-			return Heuristic(h), nil
-		}
-	}
-	return Auto, fmt.Errorf("unknown heuristic %q: use one of %s", name, strings.Join(heuristicNames[:], ", "))
-}
+func ParseHeuristic(name string) (Heuristic, error) { return heuristics.Parse(name) }

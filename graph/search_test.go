@@ -273,7 +273,7 @@ func TestOrderRefusesBadInput(t *testing.T) {
 		{[]int{0, 2}, Options{}, "graph: scope 0 holds vertex 2, but there are 2 vertices"},
 		{[]int{-1}, Options{}, "graph: scope 0 holds vertex -1, but there are 2 vertices"},
 		{nil, Options{Stages: []int{0}}, "graph: 1 stages for 2 vertices"},
-		{nil, Options{Heuristic: 9}, "graph: unknown Heuristic(9)"},
+		{nil, Options{Heuristic: 9}, "graph: unknown heuristic 9"},
 	} {
 		_, _, err := new(Searcher).Order(t.Context(), []int{2, 2}, [][]int{tc.scope}, tc.options)
 		if err == nil || err.Error() != tc.want {

@@ -48,7 +48,7 @@ func (r *Results) resize(cases, width int) {
 type Batch struct {
 	tree     *Tree
 	engine   *engine.Batch
-	evidence engine.Evidence
+	evidence engine.Evidence // of an impossible case
 	grain    int
 }
 
@@ -61,12 +61,24 @@ func (t *Tree) NewBatch(ctx context.Context, targets ...int) (*Batch, error) {
 	for v := 0; len(targets) == 0 && v < len(t.network.Variables); v++ {
 		own = append(own, v)
 	}
-	b := &Batch{tree: t, engine: t.engine.NewBatch(own), evidence: t.engine.NewEvidence()}
-	var err error
-	if b.grain, err = b.engine.Grain(ctx); err != nil {
+	inner, _ := t.batches.Get().(*engine.Batch)
+	if inner == nil {
+		inner = t.engine.NewBatch(own)
+	}
+	inner.SetTargets(own)
+	grain, err := inner.Grain(ctx)
+	if err != nil {
 		return nil, err
 	}
-	return b, nil
+	return &Batch{tree: t, engine: inner, grain: grain}, nil
+}
+
+// Close ends the use of b, and lets a later batch of the tree reuse its plans. It is optional.
+func (b *Batch) Close() {
+	if b.engine != nil {
+		b.tree.batches.Put(b.engine)
+		b.engine = nil
+	}
 }
 
 // Width returns the number of probabilities for each case.
@@ -90,7 +102,7 @@ func (b *Batch) Run(ctx context.Context, cases *Cases, results *Results) error {
 // run answers the cases from first up to end.
 func (b *Batch) run(ctx context.Context, cases *Cases, first, end int, results *Results) error {
 	defer b.engine.Return() // after any search for a conflict
-	variables := len(b.evidence.States)
+	variables := len(b.tree.network.Variables)
 	part := engine.Cases{N: end - first, First: first, States: cases.States[first*variables : end*variables]}
 	from := func(i int) int {
 		return sort.Search(len(cases.Likelihoods), func(j int) bool { return cases.Likelihoods[j].Case >= i })
@@ -105,6 +117,9 @@ func (b *Batch) run(ctx context.Context, cases *Cases, first, end int, results *
 	likelihoods := part.Likelihoods
 	for i := first; i < end; i++ {
 		if results.Errors[i] = nil; math.IsInf(results.LogEvidence[i], -1) {
+			if b.evidence.States == nil {
+				b.evidence = b.tree.engine.NewEvidence()
+			}
 			likelihoods = part.Evidence(i-first, likelihoods, &b.evidence)
 			results.Errors[i] = b.tree.diagnose(ctx, b.engine.Solver, &b.evidence, engine.ErrImpossible)
 		}
@@ -150,22 +165,21 @@ func (t *Tree) Predict(ctx context.Context, cases *Cases, targets ...int) (*Resu
 	}
 	results := new(Results)
 	results.resize(cases.N, b.Width())
-	parts := (cases.N + b.grain - 1) / b.grain
-	faults := make([]error, parts+1)
-	batches := make([]*Batch, max(min(t.options.Threads, parts), 1))
-	batches[0] = b
+	b.Close()
+	faults := make([]error, (cases.N+b.grain-1)/b.grain)
 	var failed atomic.Bool
-	parallel.Each(len(batches), parts, func(thread, i int) {
+	parallel.Each(t.options.Threads, len(faults), func(_, i int) {
 		if failed.Load() {
 			return
 		}
-		if batches[thread] == nil {
-			batches[thread], faults[i] = t.NewBatch(ctx, targets...)
+		own, err := t.NewBatch(ctx, targets...)
+		if err == nil {
+			err = own.run(ctx, cases, i*b.grain, min((i+1)*b.grain, cases.N), results)
+			own.Close()
 		}
-		if faults[i] == nil {
-			faults[i] = batches[thread].run(ctx, cases, i*b.grain, min((i+1)*b.grain, cases.N), results)
+		if faults[i] = err; err != nil {
+			failed.Store(true)
 		}
-		failed.CompareAndSwap(false, faults[i] != nil)
 	})
 	if err := cmp.Or(faults...); err != nil {
 		return nil, err

@@ -1,11 +1,8 @@
 package jtree
 
 import (
-	"fmt"
-	"slices"
-	"strings"
-
 	"github.com/juncture/juncture/internal/engine"
+	"github.com/juncture/juncture/internal/enum"
 )
 
 // A Method is a way to find exact marginals. All give the same answers, to rounding.
@@ -28,30 +25,22 @@ const (
 	Cutset = Method(engine.Cutset)
 )
 
-var methodNames = []string{"auto", "shafer-shenoy", "hugin", "lauritzen-spiegelhalter", "elimination", "cutset"}
+var methods = enum.Names[Method]{Kind: "exact method", Names: []string{"auto", "shafer-shenoy", "hugin", "lauritzen-spiegelhalter", "elimination", "cutset"}}
 
 // Methods lists every method.
-func Methods() []Method {
-	return []Method{Auto, ShaferShenoy, Hugin, LauritzenSpiegelhalter, Elimination, Cutset}
-}
+func Methods() []Method { return methods.All() }
+
+// ParseMethod returns the method that [Method.String] names.
+func ParseMethod(name string) (Method, error) { return methods.Parse(name) }
 
 // String returns the method's name, such as "shafer-shenoy".
-func (m Method) String() string {
-	if int(m) >= len(methodNames) {
-		return fmt.Sprintf("Method(%d)", m)
-	}
-	return methodNames[m]
-}
+func (m Method) String() string { return methods.String(m) }
 
 // MarshalText returns the method's name.
 func (m Method) MarshalText() ([]byte, error) { return []byte(m.String()), nil }
 
-// UnmarshalText reads a method's name, in any letter case.
-func (m *Method) UnmarshalText(name []byte) error {
-	index := slices.Index(methodNames, strings.ToLower(string(name)))
-	if index < 0 {
-		return fmt.Errorf("there is no exact method %q: choose from %s", name, strings.Join(methodNames, ", "))
-	}
-	*m = Method(index)
-	return nil
+// UnmarshalText is [ParseMethod].
+func (m *Method) UnmarshalText(name []byte) (err error) {
+	*m, err = ParseMethod(string(name))
+	return err
 }

@@ -14,6 +14,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/juncture/juncture/graph"
 	"github.com/juncture/juncture/internal/engine"
@@ -59,7 +60,8 @@ type Options struct {
 type Tree struct {
 	network *model.Network
 	engine  *engine.Model
-	options Options // with the defaults filled in
+	options Options   // with the defaults filled in
+	batches sync.Pool // of those that were closed
 }
 
 // Compile prepares n for queries, in time linear in its size. The junction tree

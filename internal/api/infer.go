@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,7 +52,7 @@ func (r *InferRequest) Answer(ctx context.Context, m *juncture.Model) (*InferRes
 		return r.estimate(ctx, m, method)
 	}
 	var method jtree.Method
-	if err := method.UnmarshalText([]byte(cmp.Or(r.Method, "auto"))); err != nil {
+	if err := method.UnmarshalText([]byte(r.Method)); err != nil {
 		return nil, err
 	}
 	result, err := r.exact(ctx, m.Using(method), method)

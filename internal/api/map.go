@@ -41,7 +41,7 @@ func (r *MapRequest) Answer(ctx context.Context, m *juncture.Model) (*MapResult,
 		return r.search(ctx, m)
 	}
 	var method jtree.Method
-	if err := method.UnmarshalText([]byte(cmp.Or(r.Method, "auto"))); err != nil {
+	if err := method.UnmarshalText([]byte(r.Method)); err != nil {
 		return nil, err
 	}
 	top, err := m.Using(method).Top(ctx, r.Observed(), cmp.Or(r.Top, 1), r.Over...)

@@ -59,12 +59,18 @@ type Batch struct {
 
 // NewBatch returns a batch for the targets, which may be repeated but not nil.
 func (m *Model) NewBatch(targets []int) *Batch {
-	b := &Batch{Solver: m.NewSolver(), targets: targets, evidence: m.NewEvidence(), single: make([]float64, m.First[m.Visible])}
+	b := &Batch{Solver: m.NewSolver(), evidence: m.NewEvidence(), single: make([]float64, m.First[m.Visible])}
 	b.Shares = true
-	for _, v := range targets {
-		b.Width += m.Cards[v]
-	}
+	b.SetTargets(targets)
 	return b
+}
+
+// SetTargets changes what the batch answers, and keeps its programs.
+func (b *Batch) SetTargets(targets []int) {
+	b.targets, b.Width = targets, 0
+	for _, v := range targets {
+		b.Width += b.m.Cards[v]
+	}
 }
 
 // fewCases is the smallest number of cases that is worth a program of its own.
@@ -252,7 +258,7 @@ func (b *Batch) enterLanes(cases *Cases, first int, likelihoods []Likelihood) {
 	for _, l := range likelihoods {
 		cells, lane := c.machine.Write(leaves[b.state[l.Var]]), l.Case-cases.First-first
 		for state := range l.Weights {
-			cells[state*lanes+lane] = weight(int32(state), cases.States[b.rows[lane]+l.Var], l.Weights) + 0
+			cells[state*lanes+lane] = weight(int32(state), cases.States[b.rows[lane]+l.Var], l.Weights)
 		}
 	}
 	for _, t := range leaves {

@@ -2,10 +2,7 @@ package engine
 
 import (
 	"context"
-	"runtime"
 	"slices"
-
-	"github.com/juncture/juncture/internal/memlimit"
 )
 
 // A cache holds a solver's compiled shapes. A shape that it has never seen goes
@@ -70,51 +67,6 @@ func (s *Solver) prepare(ctx context.Context) (*compiled, error) {
 		c.bind(s.m)
 	}
 	return c, nil
-}
-
-// borrow waits until there is room for c's arena: among the solvers that share the model's
-// memory, and in the context's claim. One so small that every core could have its own needs no leave.
-func (s *Solver) borrow(ctx context.Context, c *compiled) error {
-	bytes := c.program.Bytes()
-	if float64(bytes) < s.m.MaxBytes/float64(8*runtime.GOMAXPROCS(0)) {
-		return nil
-	}
-	claim := memlimit.ClaimOf(ctx)
-	if !s.Shares && claim == nil {
-		return nil
-	}
-	s.Return()
-	c.machine.Release()
-	if s.Shares {
-		if err := s.m.memory.Acquire(ctx, bytes); err != nil {
-			return err
-		}
-	}
-	if s.borrowed = bytes; claim != nil {
-		if err := claim.Take(ctx, bytes); err != nil {
-			s.Return()
-			return err
-		}
-		s.claim = claim
-	}
-	return nil
-}
-
-// Return gives up a large arena, so that other solvers may have the memory.
-func (s *Solver) Return() {
-	if s.borrowed == 0 {
-		return
-	}
-	for i := range s.cache.slots {
-		s.cache.slots[i].machine.Release()
-	}
-	if s.Shares {
-		s.m.memory.Release(s.borrowed)
-	}
-	if s.claim != nil {
-		s.claim.Give(s.borrowed)
-	}
-	s.borrowed, s.claim = 0, nil
 }
 
 // compile plans the solver's shape into c. It allocates no table.

@@ -10,13 +10,13 @@ package engine
 import (
 	"context"
 	"errors"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/juncture/juncture/graph"
+	"github.com/juncture/juncture/internal/memlimit"
 	"github.com/juncture/juncture/internal/program"
 	"github.com/juncture/juncture/internal/support"
 	"github.com/juncture/juncture/model"
@@ -52,7 +52,7 @@ type Model struct {
 	ancestral func() *ancestral
 	holders   func() [][]int32
 
-	memory *semaphore.Weighted
+	memory *memlimit.Budget // of the solvers that share it
 
 	baseLock sync.Mutex
 	base     atomic.Pointer[base]
@@ -62,7 +62,7 @@ type Model struct {
 func New(p *model.Potentials, visible int, opt Options) *Model {
 	own := *p
 	m := &Model{Options: opt, Potentials: &own, Visible: visible, First: make([]int, len(p.Cards)+1)}
-	m.memory = semaphore.NewWeighted(int64(min(opt.MaxBytes, 1<<62)))
+	m.memory = memlimit.NewBudget(int64(min(opt.MaxBytes, 1<<62)), math.MaxInt64)
 	held := make([]bool, len(p.Cards))
 	m.childless = slices.Repeat([]bool{p.Directed}, len(p.Cards))
 	for i, f := range p.Factors {

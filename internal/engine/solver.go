@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 
-	"github.com/juncture/juncture/internal/memlimit"
 	"github.com/juncture/juncture/internal/program"
 	"github.com/juncture/juncture/internal/support"
 )
@@ -30,8 +29,7 @@ type Solver struct {
 	pruner    pruner
 	explorers [2]explorer
 	cache     cache
-	borrowed  int64           // bytes of the model's shared memory
-	claim     *memlimit.Claim // that they count against, if any
+	loan      loan
 	resident  residents
 
 	done, total, step float64 // multiply-adds: of finished slices, of all, and of one

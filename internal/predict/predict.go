@@ -94,11 +94,10 @@ func Run(ctx context.Context, tree *jtree.Tree, source *dataset.Reader, out io.W
 		return nil, err
 	}
 	size := blockSize(first)
-	spare := make(chan *jtree.Batch, 1)
-	spare <- first
+	first.Close()
 	p := pipeline.Pipeline[job]{
 		Take:      func(j *job) error { return r.take(j, size) },
-		NewWorker: func() func(context.Context, *job) error { return r.worker(r.newDecoder(), spare) },
+		NewWorker: func() func(context.Context, *job) error { return r.worker(r.newDecoder()) },
 		Give:      func(j *job) error { return r.write(j, out) },
 	}
 	if err := p.Run(ctx, parallel.Threads(opt.Threads)); err != nil {
@@ -150,23 +149,18 @@ func blockSize(b *jtree.Batch) int {
 	return min(b.Grain(), max(1<<14/b.Width()&^63, 256))
 }
 
-// worker returns one thread's work on a job. It takes the spare batch, or else makes its own.
-func (r *run) worker(decode decoder, spare <-chan *jtree.Batch) func(context.Context, *job) error {
-	var batch *jtree.Batch
-	select {
-	case batch = <-spare:
-	default:
-	}
-	return func(ctx context.Context, j *job) (err error) {
+// worker returns one thread's work on a job.
+func (r *run) worker(decode decoder) func(context.Context, *job) error {
+	return func(ctx context.Context, j *job) error {
 		j.reset(len(r.withheld))
 		if err := decode(j); err != nil {
 			return err
 		}
-		if batch == nil {
-			if batch, err = r.tree.NewBatch(ctx, r.reported...); err != nil {
-				return err
-			}
+		batch, err := r.tree.NewBatch(ctx, r.reported...)
+		if err != nil {
+			return err
 		}
+		defer batch.Close()
 		if err := r.answer(ctx, batch, &j.cases, &j.results); err != nil {
 			lines := j.block.Lines
 			return r.source.Fault(0, fmt.Errorf("a case on lines %d to %d: %w", lines[0], lines[len(lines)-1], err))
