@@ -118,3 +118,29 @@ func TestAddRowsMatchesItsTwin(t *testing.T) {
 		}
 	}
 }
+
+func TestATallTableRestoresItsLastStates(t *testing.T) {
+	const rows, variables = 50_000, 130
+	rng, r := rand.New(rand.NewPCG(5, 6)), new(Rows)
+	for v := range variables {
+		r.Cards, r.Columns = append(r.Cards, 1+(v+1)%4), append(r.Columns, make([]int32, rows))
+		for row := range rows {
+			r.Columns[v][row] = rng.Int32N(int32(r.Cards[v]))
+		}
+	}
+	table := New(r)
+	if table.spared == 0 {
+		t.Fatal("no state was spared")
+	}
+	table.NewCounter().Extend(1, nil, func(state int, counts []float64, _ bool) {
+		want := make([]float64, table.Width)
+		for row, own := range r.Columns[1] {
+			for v := 0; int(own) == state && v < variables; v++ {
+				want[table.Offsets[v]+int(r.Columns[v][row])]++
+			}
+		}
+		if !slices.Equal(counts[1:], want[1:]) {
+			t.Errorf("state %d: got %v, want %v", state, counts, want)
+		}
+	})
+}

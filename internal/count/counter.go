@@ -1,6 +1,7 @@
 package count
 
 import (
+	"cmp"
 	"slices"
 	"unsafe"
 )
@@ -285,8 +286,11 @@ func (t *Table) add(counts []float64, rows []int32) {
 			n, _ = slices.BinarySearch(rows[:n], end)
 		}
 		for s := range t.strips {
-			addRows(counts[s*stripSize:min((s+1)*stripSize, t.narrow)], t.bits[s:], t.strips, rows[:n], t.weights[rows[0]])
+			addRows(counts[s*stripSize:min((s+1)*stripSize, cmp.Or(t.spared, t.narrow))], t.bits[s:], t.strips, rows[:n], t.weights[rows[0]])
 		}
 		rows = rows[n:]
+	}
+	if t.spared > 0 {
+		t.restore(counts)
 	}
 }

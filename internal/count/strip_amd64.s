@@ -7,6 +7,10 @@
 
 #define LOAD(i, y) MOVL (4*i)(SI), AX; IMULQ DX, AX; VMOVDQU (BX)(AX*1), y
 
+// FETCH asks for four rows ahead of time: a cell's rows lie too far apart for the processor to foresee.
+#define AHEAD(i) MOVL (4*i)(SI), AX; IMULQ DX, AX; PREFETCHT0 (BX)(AX*1)
+#define FETCH(i) AHEAD(i); AHEAD((i+1)); AHEAD((i+2)); AHEAD((i+3))
+
 // FULL adds a and b to sum, and leaves the carry in a.
 #define FULL(sum, a, b) VPXOR a, sum, Y14; VPAND a, sum, a; VPXOR b, Y14, sum; VPAND b, Y14, Y14; VPOR Y14, a, a
 
@@ -68,6 +72,11 @@ odd:
 blocks:
 	TESTQ CX, CX
 	JZ finish
+	CMPQ CX, $64
+	JLT add
+	FETCH(48); FETCH(52); FETCH(56); FETCH(60)
+
+add:
 	EIGHT(0, Y4)
 	EIGHT(8, Y5)
 	FULL(Y3, Y4, Y5)

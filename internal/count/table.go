@@ -30,6 +30,8 @@ type Table struct {
 	Cases float64 // the sum of the weights
 	// Gaps says that some cell is missing, and Forced that an intervention set one.
 	Gaps, Forced bool
+	// PerCase is 1 if every count is whole, 4 if it is so many quarters, as in filled rows, and otherwise 0.
+	PerCase float64
 	// Offsets gives the position of each variable's first state in a vector of counts.
 	// Position 0 counts every row.
 	Offsets []int
@@ -42,8 +44,10 @@ type Table struct {
 	runEnd   []int32   // for each row, the first that is heavier
 	strips   int       // in each row of bits
 	bits     []strip
-	narrow   int   // the positions that the bits cover
-	wide     []int // the variables after those
+	narrow   int // the positions that the bits cover
+	// spared, unless it is 0, says that the bits leave out each variable's last state, and cover so many positions.
+	spared int
+	wide   []int // the variables after those
 
 	remote *remote // if it is set, the table holds no rows
 }
@@ -95,6 +99,11 @@ func New(r *Rows) *Table {
 		}
 		t.Cases += row.weight
 	}
+	for _, parts := range []float64{4, 1} {
+		if !slices.ContainsFunc(t.weights, func(w float64) bool { return w*parts != math.Trunc(w*parts) }) {
+			t.PerCase = parts
+		}
+	}
 	padded := (len(kept) + 3) &^ 3
 	room, places := slab.Large[uint16](padded*len(r.Cards)), make([]int32, len(kept))
 	for i, row := range kept {
@@ -110,6 +119,7 @@ func New(r *Rows) *Table {
 		t.outcomes = append(t.outcomes, c)
 	}
 	t.place()
+	t.spare()
 	t.setBits()
 	return t
 }
@@ -258,6 +268,32 @@ func (t *Table) place() {
 	}
 }
 
+// spare shortens the bits of a tall table, whose counting waits for memory. The count of each variable's
+// last state is then what the others leave, which needs sums that are exact.
+func (t *Table) spare() {
+	const tall = 50_000
+	positions := 1
+	for _, card := range t.Cards {
+		positions += card - 1
+	}
+	strips := (positions + stripSize - 1) / stripSize
+	if t.Rows() >= tall && strips < t.strips && !t.Gaps && t.wide == nil && t.PerCase > 0 && t.Cases < 1<<50 {
+		t.strips, t.spared = strips, (positions+planeSize-1)/planeSize*planeSize
+	}
+}
+
+// restore moves counts from their spared positions to the usual ones, and adds those of the last states.
+func (t *Table) restore(counts []float64) {
+	for v, card := range slices.Backward(t.Cards) {
+		own, rest := counts[t.Offsets[v]:][:card], counts[0]
+		for state := card - 2; state >= 0; state-- {
+			own[state] = counts[t.Offsets[v]-v+state]
+			rest -= own[state]
+		}
+		own[card-1] = rest
+	}
+}
+
 func (t *Table) setBits() {
 	t.bits = slab.Large[strip](t.Rows() * t.strips)
 	if len(t.bits) == 0 {
@@ -267,7 +303,11 @@ func (t *Table) setBits() {
 	spots := make([]spot, t.narrow+len(t.Cards))
 	for v, card := range t.Cards {
 		for state := 0; card <= mostBits && state < card; state++ {
-			spots[t.Offsets[v]+v+state] = spotOf(t.Offsets[v] + state)
+			if own := &spots[t.Offsets[v]+v+state]; t.spared == 0 {
+				*own = spotOf(t.Offsets[v] + state)
+			} else if state < card-1 {
+				*own = spotOf(t.Offsets[v] - v + state)
+			}
 		}
 	}
 	all, stride := unsafe.Slice(&t.bits[0][0], len(t.bits)*planeSize), t.strips*planeSize

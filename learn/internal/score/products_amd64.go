@@ -15,3 +15,15 @@ func addProducts(z, x, logs []float64, scale float64) {
 	}
 	addProductsGo(z, x, logs, scale)
 }
+
+//go:noescape
+func addLookedUpAVX2(z, x, table *float64, n int, scale float64)
+
+func addLookedUp(z, x, table []float64, scale float64) {
+	x = x[:len(z)]
+	if n := len(z) &^ 3; kernel.Vectorised() && n > 0 {
+		addLookedUpAVX2(&z[0], &x[0], &table[0], n, scale)
+		z, x = z[n:], x[n:]
+	}
+	addLookedUpGo(z, x, table, scale)
+}

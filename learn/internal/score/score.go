@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/juncture/juncture/internal/count"
+	"github.com/juncture/juncture/internal/kernel"
 	"github.com/juncture/juncture/internal/parallel"
 )
 
@@ -33,14 +34,17 @@ type Scorer struct {
 
 	sampleSize   float64 // of BDeu
 	perParameter float64
-	alone        []float64 // each variable's fit with no parents, if there are gaps
-	known        []float64 // the weight of the rows behind that
+	alone        []float64             // each variable's fit with no parents, if there are gaps
+	known        []float64             // the weight of the rows behind that
+	products     [2][tabulated]float64 // n ln n for small counts, and its negative
 	workers      []*Worker
 
 	mu     sync.Mutex
 	cache  map[string][]float64
 	cached int // numbers
 }
+
+const tabulated = 2048
 
 // New returns a scorer that uses so many threads.
 func New(t *count.Table, kind Kind, sampleSize float64, threads int) *Scorer {
@@ -50,6 +54,15 @@ func New(t *count.Table, kind Kind, sampleSize float64, threads int) *Scorer {
 		s.perParameter = max(0, math.Log(t.Cases)/2)
 	case AIC:
 		s.perParameter = 1
+	}
+	if t.PerCase > 0 && !s.isBayesian() {
+		var counts, logs [tabulated]float64
+		for i := range counts {
+			counts[i] = float64(i) / t.PerCase
+		}
+		kernel.Log(logs[:], counts[:])
+		addProducts(s.products[0][:], counts[:], logs[:], 1)
+		addProducts(s.products[1][:], counts[:], logs[:], -1)
 	}
 	for range threads {
 		s.workers = append(s.workers, newWorker(s))

@@ -132,6 +132,8 @@ func (w *Worker) addTerms(counts []float64, cells, sign float64) {
 		w.Steps += float64(20 * len(counts))
 	case len(counts) == 1:
 		terms[0] += sign * xLogX(counts[0])
+	case w.scorer.PerCase > 0 && counts[0]*w.scorer.PerCase < tabulated: // no count is above the first
+		addLookedUp(terms, counts, w.scorer.products[int(1-sign)/2][:], w.scorer.PerCase)
 	default:
 		logs := w.logs[:len(counts)]
 		kernel.Log(logs, counts)
@@ -221,7 +223,14 @@ func logRising(a, n float64) float64 {
 func addProductsGo(z, x, logs []float64, scale float64) {
 	for i := range z {
 		if x[i] != 0 {
-			z[i] += scale * x[i] * logs[i]
+			z[i] += float64(scale * x[i] * logs[i]) // not fused, so that a table of products gives the same
 		}
+	}
+}
+
+// addLookedUpGo adds to z the table's entries for scale*x, which must be whole.
+func addLookedUpGo(z, x, table []float64, scale float64) {
+	for i := range z {
+		z[i] += table[int(scale*x[i])]
 	}
 }

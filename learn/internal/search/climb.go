@@ -45,7 +45,8 @@ type climber struct {
 	graph     graph.Directed
 	scores    []float64
 	with      [][]float64 // each family's score with each further parent
-	additions [][]option  // those that are allowed, best first
+	additions [][]option  // the best of those that are allowed, best first
+	curtailed []bool      // there may be more of them
 	removals  [][]float64 // the gain from dropping each parent
 	ancestors [][]uint64
 
@@ -69,7 +70,8 @@ func (p *Problem) newClimber(start graph.Directed, offers func(parent, child int
 	n := p.size()
 	c := &climber{
 		Problem: p, graph: slices.Clone(start), offers: offers,
-		scores: make([]float64, n), with: make([][]float64, n), additions: make([][]option, n), removals: make([][]float64, n),
+		curtailed: make([]bool, n),
+		scores:    make([]float64, n), with: make([][]float64, n), additions: make([][]option, n), removals: make([][]float64, n),
 		ancestors: slices.Collect(slices.Chunk(make([]uint64, n*((n+63)/64)), (n+63)/64)),
 		visited:   map[uint64]bool{0: true}, refused: map[move]bool{},
 	}
@@ -78,7 +80,7 @@ func (p *Problem) newClimber(start graph.Directed, offers func(parent, child int
 			c.rescore(w, v)
 		}
 	})
-	c.findAncestors()
+	c.findAncestors(func(int) bool { return true })
 	return c
 }
 
@@ -108,19 +110,8 @@ func (c *climber) rescore(w *score.Worker, child int) {
 	parents := c.graph[child]
 	w.ForeseeRemovals(child, parents)
 	c.scores[child], c.with[child] = w.Additions(child, parents)
-	options := c.additions[child][:0]
-	for v, score := range c.with[child] {
-		if c.mayAdd(child, parents, v) && (c.offers == nil || c.offers(v, child)) {
-			options = append(options, option{v, score - c.scores[child]})
-		}
-	}
-	slices.SortFunc(options, func(a, b option) int {
-		if a.gain > b.gain {
-			return -1
-		}
-		return cmp.Or(cmp.Compare(b.gain, a.gain), a.parent-b.parent)
-	})
-	c.additions[child], c.removals[child] = options, c.removals[child][:0]
+	c.shortlist(child, 8)
+	c.removals[child] = c.removals[child][:0]
 	for _, parent := range parents {
 		gain := math.Inf(-1)
 		if !c.requires(parent, child) {
@@ -130,8 +121,41 @@ func (c *climber) rescore(w *score.Worker, child int) {
 	}
 }
 
-func (c *climber) findAncestors() {
-	for _, v := range Sorted(c.graph) {
+// shortlist lists so many of a child's best additions. A climb seldom looks further than the first few.
+func (c *climber) shortlist(child, size int) {
+	options, floor := c.additions[child][:0], math.Inf(-1)
+	prune := func() {
+		slices.SortFunc(options, func(a, b option) int { return cmp.Or(cmp.Compare(b.gain, a.gain), a.parent-b.parent) })
+		if c.curtailed[child] = len(options) >= size; c.curtailed[child] {
+			options, floor = options[:size], options[size-1].gain
+		}
+	}
+	for v, score := range c.with[child] {
+		if gain := score - c.scores[child]; gain > floor && c.mayAdd(child, c.graph[child], v) && (c.offers == nil || c.offers(v, child)) {
+			if options = append(options, option{v, gain}); len(options) == 2*size {
+				prune()
+			}
+		}
+	}
+	prune()
+	c.additions[child] = options
+}
+
+// addAncestors notes a new arc.
+func (c *climber) addAncestors(parent, child int) {
+	for v, own := range c.ancestors {
+		if (v == child || c.isAncestor(child, v)) && !c.isAncestor(parent, v) {
+			own[parent/64] |= 1 << (parent % 64)
+			for i, word := range c.ancestors[parent] {
+				own[i] |= word
+			}
+		}
+	}
+}
+
+// findAncestors finds those of the stale variables afresh.
+func (c *climber) findAncestors(stale func(v int) bool) {
+	for _, v := range slices.DeleteFunc(Sorted(c.graph), func(v int) bool { return !stale(v) }) {
 		own := c.ancestors[v]
 		clear(own)
 		for _, parent := range c.graph[v] {
@@ -154,9 +178,13 @@ func (c *climber) bestMove() (best move, most float64) {
 		}
 	}
 	for child, parents := range c.graph {
-		for _, o := range c.additions[child] {
+		for i := 0; i < len(c.additions[child]); i++ {
+			o := c.additions[child][i]
 			if o.gain <= most+c.Tolerance {
 				break
+			}
+			if i+1 == len(c.additions[child]) && c.curtailed[child] {
+				c.shortlist(child, 4*(i+1))
 			}
 			if !c.isAncestor(child, o.parent) {
 				consider(addition, o.parent, child, o.gain)
@@ -199,7 +227,12 @@ func (c *climber) try(m move) verdict {
 	c.hash ^= m.hash()
 	c.visited[c.hash] = true
 	c.Each(len(changed), func(w *score.Worker, i int) { c.rescore(w, changed[i]) })
-	c.findAncestors()
+	if m.kind == addition {
+		c.addAncestors(parent, child)
+	} else {
+		top := changed[len(changed)-1] // of the variables whose parents changed
+		c.findAncestors(func(v int) bool { return v == top || c.isAncestor(top, v) })
+	}
 	return accepted
 }
 

@@ -3,6 +3,7 @@ package search
 import (
 	"math"
 	"slices"
+	"sort"
 )
 
 // An ordering is an order of the variables in which each has the best family of the pool that
@@ -15,7 +16,8 @@ type ordering struct {
 	queue    []int // variables that may have a better place
 	queued   []bool
 	changed  []int // variables whose chosen family may be unexplored
-	profile  []float64
+	profile  profile
+	passed   []passing
 	improved []int // variables whose families have been added to since the last save
 }
 
@@ -39,7 +41,7 @@ func (a *arrangement) total() float64 {
 
 func (p *pool) newOrdering(order []int) *ordering {
 	n := p.size()
-	o := &ordering{pool: p, requiredBy: p.Required.Children(), queued: make([]bool, n), profile: make([]float64, n+1)}
+	o := &ordering{pool: p, requiredBy: p.Required.Children(), queued: make([]bool, n), profile: profile{make([]float64, n+1), make([]uint64, n/64+1)}}
 	o.place, o.chosen = make([]int, n), make([]*family, n)
 	o.setOrder(order)
 	return o
@@ -141,33 +143,37 @@ func (o *ordering) move(v, to int) {
 // bestPlace returns the place for v that gains most. Moving v changes only its own choice, and
 // whether each other variable may use it, so one pass over the order prices every place.
 func (o *ordering) bestPlace(v int) int {
-	from, passing := o.place[v], o.profile // what is gained by passing the variable at each place
+	from := o.place[v]
 	first, last := o.span(v)
-	clear(passing)
 	hope := 0.0 // the most that moving earlier can gain
 	for _, w := range o.users[v] {
 		switch at, now := o.place[w], o.chosen[w]; {
 		case at < first || at > last:
 		case at < from:
 			if f := o.best(o.holding[w][v], now.score, at, v, -1); f != nil {
-				passing[at] = f.score - now.score
-				hope += passing[at]
+				o.profile.add(at, f.score-now.score)
+				hope += f.score - now.score
 			}
 		case slices.Contains(now.parents, v):
-			passing[at] = o.best(o.families[w], math.Inf(-1), at, -1, v).score - now.score
+			o.profile.add(at, o.best(o.families[w], math.Inf(-1), at, -1, v).score-now.score)
 		}
 	}
 	first = max(first, o.addOwnSteps(v, hope))
 
 	best, most := from, o.Tolerance
-	for at, gain := from-1, 0.0; at >= first && hope > 0; at-- {
-		if gain += passing[at]; gain > most {
-			best, most = at, gain+o.Tolerance
+	o.passed = o.profile.take(o.passed[:0])
+	after := sort.Search(len(o.passed), func(i int) bool { return o.passed[i].place >= from })
+	for i, gain := after-1, 0.0; i >= 0 && o.passed[i].place >= first && hope > 0; i-- {
+		if gain += o.passed[i].gain; gain > most {
+			best, most = o.passed[i].place, gain+o.Tolerance
 		}
 	}
-	for at, gain := from+1, 0.0; at <= last; at++ {
-		if gain += passing[at]; gain > most {
-			best, most = at, gain+o.Tolerance
+	for i, gain := after, 0.0; i < len(o.passed) && o.passed[i].place <= last; i++ {
+		if o.passed[i].place == from {
+			continue
+		}
+		if gain += o.passed[i].gain; gain > most {
+			best, most = o.passed[i].place, gain+o.Tolerance
 		}
 	}
 	o.steps += float64(len(o.order) + 8*len(o.users[v]))
@@ -194,9 +200,9 @@ func (o *ordering) addOwnSteps(v int, hope float64) (earliest int) {
 		switch {
 		case above == nil:
 		case earliest-1 > from:
-			o.profile[earliest-1] += above.score - f.score
+			o.profile.add(earliest-1, above.score-f.score)
 		default:
-			o.profile[earliest-1] -= above.score - f.score
+			o.profile.add(earliest-1, f.score-above.score)
 		}
 		above, earliest = f, needs
 	}

@@ -106,7 +106,7 @@ func IsAcyclic(g graph.Directed) bool {
 
 // Reaches reports whether arcs lead from one variable to another, or they are the same.
 func Reaches(g graph.Directed, from, to int) bool {
-	seen := make([]bool, len(g))
+	seen := map[int]bool{} // most searches meet few variables
 	for stack := []int{to}; len(stack) > 0; {
 		v := stack[len(stack)-1]
 		if stack = stack[:len(stack)-1]; v == from {
