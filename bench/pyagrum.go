@@ -18,7 +18,7 @@ type peerTiming struct {
 // for a network that the reference table shows to be beyond it.
 func (b *bench) pyagrum(ctx context.Context, n *network, task string) (timings []peerTiming, err error) {
 	const mostCases = 200
-	if task != "read" && math.IsNaN(n.reference["pyagrum_ms"]) {
+	if math.IsNaN(n.reference["pyagrum_ms"]) {
 		return nil, nil
 	}
 	cases, err := b.casesFile(n, 1+mostCases)

@@ -6,9 +6,7 @@ import (
 	"context"
 	"io"
 	"os"
-	"path/filepath"
 
-	"github.com/juncture/juncture/format"
 	"github.com/juncture/juncture/internal/api"
 	"github.com/juncture/juncture/internal/atomicfile"
 )
@@ -69,31 +67,6 @@ func (b *bench) memory(ctx context.Context) (*table, error) {
 		err := execute(ctx, &info, b.binary, "info", n.path, "--json")
 		t.add(n.name, info.MemoryBytes/megabyte, infer/megabyte, best/megabyte)
 		return cmp.Or(errInfer, errBest, err)
-	})
-}
-
-func (b *bench) reading(ctx context.Context) (*table, error) {
-	t := &table{
-		note:    "Milliseconds to read and check a decompressed BIF file, on one thread: each side's best run.",
-		subject: "Network",
-		columns: []column{{"pyAgrum", measure}, {"`format.ReadFile`", measure}, {"Gain", gain}},
-	}
-	return t, b.eachNetwork(func(n *network) error {
-		plain := filepath.Join(b.scratch, "plain.bif")
-		peer, err := b.pyagrumTime(ctx, n, "read")
-		if err = cmp.Or(err, decompress(n.path, plain)); err != nil {
-			return err
-		}
-		defer limitCores(1)()
-		times, err := b.repeat(func() error {
-			_, _, err := format.ReadFile(plain, "")
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		t.add(n.name, peer, times[0], peer/times[0])
-		return nil
 	})
 }
 

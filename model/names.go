@@ -6,6 +6,8 @@ import (
 	"sort"
 	"strconv"
 	"strings"
+
+	"github.com/juncture/juncture/internal/cell"
 )
 
 // Find returns the index of the named variable, or a [*NameError].
@@ -21,14 +23,14 @@ func (n *Network) Find(name string) (int, error) {
 }
 
 // State returns the index of the named state, or a [*NameError].
-// A variable with bins also takes a decimal number.
+// A variable with bins also takes a number, or an amount or a date like those that name its bins.
 func (v *Variable) State(name string) (int, error) {
 	if s := slices.Index(v.States, name); s >= 0 {
 		return s, nil
 	}
-	if len(v.Cuts) > 0 && strings.Trim(name, "0123456789+-.eE") == "" { // ParseFloat also takes words and hexadecimal
-		if x, err := strconv.ParseFloat(name, 64); err == nil {
-			return v.Bin(x), nil
+	if len(v.Cuts) > 0 {
+		if bins, err := cell.Bins([]string{name}, '.', v.Cuts, v.States); err == nil {
+			return int(bins[0]), nil
 		}
 	}
 	return -1, &NameError{Name: name, StateOf: v.Name, Nearest: Nearest(name, v.States, 8)}

@@ -77,9 +77,6 @@ class Variant:
                 break
         return Timing(1e3 * seconds / count, count)
 
-    def read(self) -> list[Timing]:
-        return [Timing(1e3 * self.load_seconds)]
-
     def cold(self) -> list[Timing]:
         start = perf_counter()
         ie = self.start()
@@ -101,7 +98,7 @@ class Variant:
 
 
 TASKS: dict[str, Callable[[Variant], list[Timing]]] = {
-    task.__name__: task for task in (Variant.read, Variant.cold, Variant.marginals, Variant.targets)
+    task.__name__: task for task in (Variant.cold, Variant.marginals, Variant.targets)
 }
 
 

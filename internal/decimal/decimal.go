@@ -19,6 +19,9 @@ func Append(dst []byte, x float64) []byte {
 		dst = slices.Grow(dst, room)
 		return dst[:len(dst)+printPlain((*[room]byte)(dst[len(dst):cap(dst)]), float)]
 	}
+	if whole := int64(x); whole != 0 && math.Abs(x) < 1e15 && float64(whole) == x {
+		return strconv.AppendInt(dst, whole, 10)
+	}
 	if size := math.Abs(x); size == 0 || smallestPlain <= size && size < 1e21 {
 		return strconv.AppendFloat(dst, x, 'f', -1, 64)
 	}

@@ -2,7 +2,6 @@
 package emit
 
 import (
-	"bufio"
 	"io"
 	"math"
 	"slices"
@@ -14,7 +13,7 @@ import (
 
 // A Writer writes one model. It keeps its first error for [Writer.Finish].
 type Writer struct {
-	out   *bufio.Writer
+	*decimal.Writer
 	n     *model.Network
 	notes []string
 	err   error
@@ -29,25 +28,7 @@ func New(w io.Writer, n *model.Network, format string, handles model.Features) (
 	if err := n.CheckExpansion(nil); err != nil {
 		return nil, err
 	}
-	return &Writer{out: bufio.NewWriterSize(w, 1<<16), n: n, notes: notes}, nil
-}
-
-// Print writes pieces of text.
-func (w *Writer) Print(pieces ...string) {
-	for _, piece := range pieces {
-		w.out.WriteString(piece)
-	}
-}
-
-// Numbers writes each number with the fewest digits that read back exactly.
-func (w *Writer) Numbers(numbers []float64, separator string) {
-	for i, x := range numbers {
-		text := w.out.AvailableBuffer()
-		if i > 0 {
-			text = append(text, separator...)
-		}
-		w.out.Write(decimal.Append(text, x))
-	}
+	return &Writer{Writer: decimal.NewWriter(w), n: n, notes: notes}, nil
 }
 
 // Table returns the full table of variable v.
@@ -74,7 +55,7 @@ func (w *Writer) Family(v int, names []string, separator string) {
 // line, headed by what labels calls the state of each parent and then by colon.
 func (w *Writer) Rows(v int, labels [][]string, colon string) {
 	parents := w.n.Variables[v].Parents
-	states := make([]int, len(parents))
+	states := append(make([]int, 0, 16), make([]int, len(parents))...)
 	for row := range slices.Chunk(w.Table(v), len(w.n.Variables[v].States)) {
 		before := "  ("
 		for i, parent := range parents {
@@ -96,7 +77,7 @@ func (w *Writer) Rows(v int, labels [][]string, colon string) {
 // Finish flushes the text. It returns the notes on what was left out, and then the given ones.
 func (w *Writer) Finish(notes ...string) ([]string, error) {
 	if w.err == nil {
-		w.err = w.out.Flush()
+		w.err = w.Flush()
 	}
 	if w.err != nil {
 		return nil, w.err

@@ -88,10 +88,15 @@ func (s *Scanner) plainNumbers(dst []float64, length int) []float64 {
 		x := float64(int64(digit))
 		if text[1] == '.' {
 			fraction, places := leadingDigits(binary.LittleEndian.Uint64(text[2:]))
-			// With eight places or more, a digit may follow.
+			if places == 8 {
+				more, count := leadingDigits(binary.LittleEndian.Uint64(text[10:]))
+				count = min(count, 7) // any more are left to Decimal, below
+				fraction, places = fraction*powersOfTen[count]+more, 8+count
+			}
 			x, size = float64(int64(digit*powersOfTen[places]+fraction))/float64(int64(powersOfTen[places])), 2+places
 		}
-		if class := s.class[text[size]]; digit > 9 || class == inWord || class == comment {
+		// Up to 9e15, the digits are exact in float64.
+		if class := s.class[text[size]]; digit > 8 || class == inWord || class == comment {
 			x, size = Decimal(text[:window-2])
 			if class := s.class[text[size]]; size == 0 || class == inWord || class == comment {
 				break

@@ -26,6 +26,8 @@ func TestModelsAsPeopleTypeThem(t *testing.T) {
 	want := asYAML.Parse(t, typed)
 	for _, edits := range [][]string{
 		{"  ", "\t"},
+		{": ", ":\u00a0", ", ", ",\u00a0"},
+		{"format", "```yaml\nformat", "1000\n", "1000\n```\n"},
 		{"  ", "\u00a0 "},
 		{"0.125", "12.5%", "0.875", "87,5 %"},
 		{"0.125", "0,125", "0.875", "7 / 8", "-1.5", "\u22121,5"},

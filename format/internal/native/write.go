@@ -188,8 +188,7 @@ func (w *writer) factor(f model.Factor) {
 // distribution names the possible states of a row that is mostly zeros, and lists any other row.
 func (w *writer) distribution(key string, states []string, row []float64) {
 	const sparse = 5 // states for each possible one
-	var names []string
-	var numbers []float64
+	names, numbers := make([]string, 0, 16), make([]float64, 0, 16)
 	for s, p := range row {
 		if p == 0 {
 			continue

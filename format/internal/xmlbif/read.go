@@ -28,7 +28,7 @@ type reader struct {
 // Read parses a file of version 0.3 or earlier, and returns its network and any
 // warnings. The file's name is for messages.
 func Read(file string, data []byte) (*model.Network, []string, error) {
-	if bytes.Contains(data, brokenComment) {
+	if bytes.Contains(data, brokenComment[1:12]) { // a rare first byte makes the search quick
 		data = bytes.ReplaceAll(data, brokenComment, nil)
 	}
 	r := reader{Document: xmltree.Parse(file, data, "BIF"), b: model.Builder{File: file}, observes: map[int][]int{}}

@@ -1,23 +1,23 @@
 package xmltree
 
 import (
-	"bufio"
 	"encoding/xml"
 	"io"
+	"strings"
 
 	"github.com/juncture/juncture/internal/decimal"
 )
 
 // A Writer writes indented XML. It keeps its first error for [Writer.Finish].
 type Writer struct {
-	out  *bufio.Writer
+	out  *decimal.Writer
 	open []string
 }
 
 // NewWriter starts a document in UTF-8.
 func NewWriter(w io.Writer) *Writer {
-	out := bufio.NewWriterSize(w, 1<<16)
-	out.WriteString(xml.Header)
+	out := decimal.NewWriter(w)
+	out.Print(xml.Header)
 	return &Writer{out: out}
 }
 
@@ -31,8 +31,7 @@ func (w *Writer) Open(name string, attributes ...string) {
 func (w *Writer) Close() {
 	name := w.open[len(w.open)-1]
 	w.open = w.open[:len(w.open)-1]
-	w.indent()
-	w.print("</", name, ">\n")
+	w.out.Print(w.indent(), "</", name, ">\n")
 }
 
 // Empty writes an element that has only attributes.
@@ -42,19 +41,14 @@ func (w *Writer) Empty(name string, attributes ...string) { w.tag(name, attribut
 func (w *Writer) Text(name, text string) {
 	w.tag(name, nil, ">")
 	w.escape(text)
-	w.print("</", name, ">\n")
+	w.out.Print("</", name, ">\n")
 }
 
 // Floats writes an element that holds numbers, each with the fewest digits that read back exactly.
 func (w *Writer) Floats(name string, numbers []float64) {
 	w.tag(name, nil, ">")
-	for i, x := range numbers {
-		if i > 0 {
-			w.out.WriteByte(' ')
-		}
-		w.out.Write(decimal.Append(w.out.AvailableBuffer(), x))
-	}
-	w.print("</", name, ">\n")
+	w.out.Numbers(numbers, " ")
+	w.out.Print("</", name, ">\n")
 }
 
 // Finish ends all open elements and flushes.
@@ -65,35 +59,26 @@ func (w *Writer) Finish() error {
 	return w.out.Flush()
 }
 
-func (w *Writer) print(pieces ...string) {
-	for _, piece := range pieces {
-		w.out.WriteString(piece)
-	}
-}
-
-func (w *Writer) indent() {
-	for range w.open {
-		w.out.WriteByte('\t')
-	}
-}
+func (w *Writer) indent() string { return strings.Repeat("\t", len(w.open)) }
 
 func (w *Writer) tag(name string, attributes []string, end string) {
-	w.indent()
-	w.print("<", name)
+	w.out.Print(w.indent(), "<", name)
 	for ; len(attributes) > 0; attributes = attributes[2:] {
-		w.print(" ", attributes[0], `="`)
+		w.out.Print(" ", attributes[0], `="`)
 		w.escape(attributes[1])
-		w.out.WriteByte('"')
+		w.out.Print(`"`)
 	}
-	w.out.WriteString(end)
+	w.out.Print(end)
 }
 
 func (w *Writer) escape(text string) {
 	for _, c := range []byte(text) {
 		if c < ' ' || c > '~' || c == '"' || c == '&' || c == '\'' || c == '<' || c == '>' {
-			_ = xml.EscapeText(w.out, []byte(text)) // Flush reports any error
-			return
+			var escaped strings.Builder
+			_ = xml.EscapeText(&escaped, []byte(text))
+			text = escaped.String()
+			break
 		}
 	}
-	w.out.WriteString(text)
+	w.out.Print(text)
 }

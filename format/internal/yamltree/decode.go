@@ -13,8 +13,8 @@ import (
 	"github.com/juncture/juncture/model"
 )
 
-// respace indents with spaces what was indented with no-break spaces, as on a web page, or with
-// tabs alone. Tabs in a file that is also indented with spaces have no certain width, and stay a fault.
+// respace puts spaces for the no-break spaces of a web page, in indents and after keys, and for indents
+// of tabs alone. Tabs in a file that is also indented with spaces have no certain width, and stay a fault.
 func respace(data []byte) []byte {
 	indents := "\t"
 	if bytes.Contains(data, []byte("\n ")) || bytes.Contains(data, []byte("\n\u00a0")) {
@@ -28,7 +28,11 @@ func respace(data []byte) []byte {
 				text = append(text, ' ')
 			}
 		}
-		text = append(text, rest...)
+		quote := bytes.IndexAny(rest, `"'`)
+		if quote < 0 {
+			quote = len(rest)
+		}
+		text = append(append(text, bytes.ReplaceAll(rest[:quote], []byte(":\u00a0"), []byte(": "))...), rest[quote:]...)
 	}
 	return text
 }
@@ -106,7 +110,7 @@ func (r *resolver) resolve(n *yaml.Node, depth int) resolved {
 		whole.kind = list
 	default:
 		if n.Style == 0 {
-			whole.Value = uncurl(n.Value)
+			whole.Value = uncurl(strings.Trim(n.Value, " \u00a0"))
 		}
 	}
 	if n.Style&yaml.TaggedStyle != 0 {

@@ -45,9 +45,11 @@ func ParseJSON(file string, data []byte) *Document { return parse(file, data, (*
 
 func parse(file string, data []byte, read func(*Document, []byte) *Node) *Document {
 	d := &Document{Scanner: lex.New(file, data, lex.Syntax{})}
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
-	if err := checkSize(data); err != nil {
-		d.FailAt(0, "%w", err)
+	data = unfence(bytes.TrimPrefix(data, []byte("\ufeff")))
+	if len(data) > MaxMarks {
+		if err := checkMarks(countMarks(data)); err != nil {
+			d.FailAt(0, "%w", err)
+		}
 	}
 	if !utf8.Valid(data) {
 		d.FailAt(1+lex.LinesBeforeInvalid(data), "this is not UTF-8 text: save the file as UTF-8")
@@ -60,14 +62,23 @@ func parse(file string, data []byte, read func(*Document, []byte) *Node) *Docume
 	return d
 }
 
-func checkSize(data []byte) error {
-	if len(data) <= MaxMarks {
-		return nil
+// unfence drops the fences of a block that was copied out of Markdown.
+func unfence(data []byte) []byte {
+	const fence = "```"
+	if end := bytes.IndexByte(data, '\n'); end >= 0 && bytes.HasPrefix(data, []byte(fence)) {
+		return bytes.TrimSuffix(bytes.TrimRight(data[end:], " \r\n"), []byte(fence))
 	}
-	count := 0
+	return data
+}
+
+func countMarks(data []byte) (count int) {
 	for _, mark := range []byte(marks) {
 		count += bytes.Count(data, []byte{mark})
 	}
+	return count
+}
+
+func checkMarks(count int) error {
 	if count > MaxMarks {
 		return fmt.Errorf("%w: a YAML or JSON file may have about %d values", model.ErrLimit, MaxMarks)
 	}

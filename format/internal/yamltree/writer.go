@@ -1,6 +1,7 @@
 package yamltree
 
 import (
+	"bytes"
 	"cmp"
 	"io"
 	"slices"
@@ -15,10 +16,12 @@ import (
 // A Writer puts together a document in YAML or JSON, with one key to a line.
 // It starts inside the outermost mapping.
 type Writer struct {
-	json bool
-	text []byte
-	open []level
-	err  error
+	json        bool
+	text        []byte
+	full        [][]byte // the text before, in blocks
+	size, marks int      // of those
+	open        []level
+	err         error
 }
 
 // A level is a mapping or a list that is being written.
@@ -92,7 +95,8 @@ func (w *Writer) Texts(key string, names []string) {
 
 // Numbers writes a list of numbers on one line.
 func (w *Writer) Numbers(key string, numbers []float64) {
-	w.inline(key, "[]", len(numbers), func(i int) { w.number(numbers[i]) })
+	w.key(key)
+	w.text = append(decimal.AppendAll(append(w.text, " ["...), numbers, ", "), ']')
 }
 
 // NamedNumbers writes a mapping from names to numbers, on one line if it can.
@@ -113,7 +117,7 @@ func (w *Writer) NamedNumbers(key string, names []string, numbers []float64) {
 }
 
 // Len returns the number of bytes so far.
-func (w *Writer) Len() int { return len(w.text) }
+func (w *Writer) Len() int { return w.size + len(w.text) }
 
 // Finish ends the document and writes it out, unless it passes a limit and so could not be read again.
 func (w *Writer) Finish(out io.Writer) error {
@@ -121,11 +125,17 @@ func (w *Writer) Finish(out io.Writer) error {
 		w.Close()
 	}
 	w.put("\n")
-	if err := cmp.Or(w.err, checkSize(w.text)); err != nil {
-		return err
+	w.setAside()
+	err := cmp.Or(w.err, checkMarks(w.marks))
+	for i := 0; i < len(w.full) && err == nil; i++ {
+		_, err = out.Write(w.full[i])
 	}
-	_, err := out.Write(w.text)
 	return err
+}
+
+func (w *Writer) setAside() {
+	w.full, w.size, w.marks = append(w.full, bytes.Clone(w.text)), w.Len(), w.marks+countMarks(w.text)
+	w.text = w.text[:0]
 }
 
 func (w *Writer) push(l level) {
@@ -146,21 +156,23 @@ func (w *Writer) next() {
 	if w.json && inner.filled {
 		w.put(",")
 	}
-	if w.json || inner.filled || !inner.item && len(w.text) > 0 {
+	if w.json || inner.filled || !inner.item && w.Len() > 0 {
 		w.newLine()
 	}
 	inner.filled = true
 }
+
+var indents = "\n" + strings.Repeat("  ", MaxDepth)
 
 func (w *Writer) newLine() {
 	depth := min(len(w.open), MaxDepth)
 	if !w.json {
 		depth--
 	}
-	w.put("\n")
-	for range depth {
-		w.put("  ")
+	if len(w.text) > 1<<16 {
+		w.setAside()
 	}
+	w.put(indents[:1+2*depth])
 }
 
 func (w *Writer) key(key string) {
@@ -201,6 +213,8 @@ func (w *Writer) scalar(text string) {
 		w.text = jsonscan.AppendString(w.text, text)
 	case isPlain(text):
 		w.put(text)
+	case !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }):
+		w.text = append(append(append(w.text, '"'), text...), '"')
 	default:
 		w.text = strconv.AppendQuote(w.text, text) // Go's escapes are all YAML's too
 	}
@@ -213,9 +227,10 @@ func isPlain(text string) bool {
 			return false
 		}
 	}
-	switch strings.ToLower(text) {
-	case "", "y", "n", "yes", "no", "on", "off", "true", "false", "null":
-		return false
+	for _, word := range [...]string{"", "y", "n", "yes", "no", "on", "off", "true", "false", "null"} {
+		if spells(text, word) {
+			return false
+		}
 	}
 	return !strings.HasSuffix(text, " ")
 }
