@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/juncture/juncture/dataset"
+	"github.com/juncture/juncture/internal/cell"
 	"github.com/juncture/juncture/mdp"
 	"github.com/juncture/juncture/model"
 	"github.com/juncture/juncture/rl"
@@ -96,12 +97,12 @@ func (t *table) passOver() error {
 	return nil
 }
 
-// alike is the same for names that differ only in letter case, or in how a number is spelt.
+// alike is the same for names that differ only in letter case, spacing, the encoding of accents, or in how a number is spelt.
 func alike(name string) string {
 	if x, err := strconv.ParseFloat(name, 64); err == nil {
 		return strconv.FormatFloat(x, 'g', -1, 64)
 	}
-	return strings.ToLower(name)
+	return cell.Folded(name)
 }
 
 // states lists those that have rows and then the others, and returns a function that tells where a row leads.

@@ -111,20 +111,20 @@ func (s *Scanner) Line() int { return s.Mark().Line }
 // Remaining returns the number of bytes not yet read.
 func (s *Scanner) Remaining() int { return len(s.data) - s.pos }
 
-// RestOfLine returns the raw text that follows the last token on its line, without reading it.
+// RestOfLine returns the start of the raw text that follows the last token on its line, without reading it.
 func (s *Scanner) RestOfLine() []byte {
-	rest := s.data[s.pos:]
+	rest := s.data[s.pos:min(len(s.data), s.pos+1024)]
 	if end := bytes.IndexAny(rest, "\r\n"); end >= 0 {
 		return rest[:end]
 	}
 	return rest
 }
 
-// EndsInSpace reports whether no token is left on the line, and its last character is a space.
+// EndsInSpace reports whether no token is left on the line, and it ends in white space.
 func (s *Scanner) EndsInSpace() bool {
 	rest := s.RestOfLine()
 	end := s.pos + len(rest)
-	return len(rest) <= 1 && end > 0 && s.data[end-1] == ' '
+	return len(bytes.TrimSpace(rest)) == 0 && end > 0 && s.class[s.data[end-1]] == space
 }
 
 // Peek passes over white space and comments, and returns the first byte of the next token.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/juncture/juncture/format/internal/yamltree"
 	"github.com/juncture/juncture/model"
@@ -33,11 +34,12 @@ var (
 
 type reader struct {
 	*yamltree.Document
-	kind     kind
-	branches int // of a tree, so far
-	b        model.Builder
-	declared *model.Network         // so far
-	states   map[int]map[string]int // of the variables that have many
+	kind        kind
+	equalsSigns bool // some state is named like "variable=state"
+	branches    int  // of a tree, so far
+	b           model.Builder
+	declared    *model.Network         // so far
+	states      map[int]map[string]int // of the variables that have many
 }
 
 func (r *reader) network(top yamltree.Fields) (*model.Network, []string, error) {
@@ -99,6 +101,9 @@ func (r *reader) declare(name, body *node) yamltree.Fields {
 		v.States = r.Strings.Make(states.Len())
 		for s, state := range r.Items(states, "a list of states, like [yes, no]") {
 			v.States[s] = r.Text(state, "the name of a state")
+			if rest, found := strings.CutPrefix(state.Value, v.Name); found && strings.HasPrefix(rest, "=") {
+				r.equalsSigns = true
+			}
 		}
 	}
 	if position := fields.Get("position"); position != nil {

@@ -80,22 +80,31 @@ func (g *grid[T]) descend(r *reader, n *node, rest []int, row int) {
 	if !yamltree.IsMapping(n) {
 		r.Expected(n, fmt.Sprintf("the states of %q as keys", parent.Name))
 	}
+	state := -1
 	for key, value := range r.Pairs(n, "") {
-		if state := r.key(rest[0], key); r.Err() == nil {
+		if state++; !r.names(rest[0], state, key.Value) { // most files list the states in order
+			state = r.key(rest[0], key)
+		}
+		if r.Err() == nil {
 			g.descend(r, value, rest[1:], row*len(parent.States)+state)
 		}
 	}
+}
+
+// names reports whether a key surely names this state of a parent.
+func (r *reader) names(parent, state int, key string) bool {
+	v := &r.declared.Variables[parent]
+	if state >= len(v.States) {
+		return false
+	}
+	rest, found := strings.CutSuffix(key, v.States[state])
+	return found && (rest == "" || !r.equalsSigns && len(rest) == len(v.Name)+1 && rest[len(v.Name)] == '=' && rest[:len(v.Name)] == v.Name)
 }
 
 // key returns the state of a parent that a key names, as "state" or as "parent=state".
 func (r *reader) key(parent int, key *node) int {
 	if state, known := r.lookup(parent, key.Value); known {
 		return state
-	}
-	if rest, named := strings.CutPrefix(key.Value, r.declared.Variables[parent].Name); named && strings.HasPrefix(rest, "=") {
-		if state, known := r.lookup(parent, rest[1:]); known {
-			return state
-		}
 	}
 	bare := *key
 	bare.Value = strings.TrimPrefix(key.Value, r.declared.Variables[parent].Name+"=")

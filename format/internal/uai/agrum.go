@@ -24,7 +24,7 @@ type agrumMarks struct {
 func (m *agrumMarks) afterScope(rest []byte, scope []int) {
 	if name, found := bytes.CutPrefix(rest, []byte(agrumName)); found && len(scope) > 0 {
 		m.comments++
-		m.named = m.named || string(name) != strconv.Itoa(scope[len(scope)-1])
+		m.named = m.named || string(bytes.TrimSpace(name)) != strconv.Itoa(scope[len(scope)-1])
 	}
 }
 

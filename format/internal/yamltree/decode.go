@@ -101,13 +101,14 @@ type resolver struct {
 
 func (r *resolver) resolve(n *yaml.Node, depth int) resolved {
 	whole := resolved{Node: Node{Value: n.Value, line: int32(n.Line)}, size: 1 + len(n.Value)}
+	content := make([]Node, len(n.Content))
 	switch n.Kind {
 	case yaml.AliasNode:
 		return r.alias(n, depth)
 	case yaml.MappingNode:
-		whole.kind = mapping
+		whole.Node = newNode(mapping, content, whole.line)
 	case yaml.SequenceNode:
-		whole.kind = list
+		whole.Node = newNode(list, content, whole.line)
 	default:
 		if n.Style == 0 {
 			whole.Value = uncurl(strings.Trim(n.Value, " \u00a0"))
@@ -119,12 +120,11 @@ func (r *resolver) resolve(n *yaml.Node, depth int) resolved {
 	if depth > MaxDepth {
 		r.FailAt(n.Line, "%w", errTooDeep)
 	}
-	whole.content = make([]Node, len(n.Content))
 	for i := 0; i < len(n.Content) && r.Err() == nil; i++ {
 		part := r.resolve(n.Content[i], depth+1)
-		whole.content[i], whole.size, whole.height = part.Node, whole.size+part.size, max(whole.height, part.height+1)
-		if whole.kind == mapping && i%2 == 1 {
-			whole.content[i].line = whole.content[i-1].line // an indented value starts on the line after its key
+		content[i], whole.size, whole.height = part.Node, whole.size+part.size, max(whole.height, part.height+1)
+		if whole.kind() == mapping && i%2 == 1 {
+			content[i].line = content[i-1].line // an indented value starts on the line after its key
 		}
 	}
 	if n.Anchor != "" {

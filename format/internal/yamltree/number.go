@@ -20,7 +20,7 @@ func (d *Document) Numbers(n *Node) []float64 {
 
 // Row reads a list that must have a number for each place in dst.
 func (d *Document) Row(n *Node, dst []float64) {
-	if !d.is(n, IsList(n), "a list of numbers") || n.kind == row && plainRow(n.Value, dst) {
+	if !d.is(n, IsList(n), "a list of numbers") || n.kind() == row && plainRow(n.Value, dst) {
 		return
 	}
 	items := n.items()
@@ -40,8 +40,8 @@ func (d *Document) Row(n *Node, dst []float64) {
 // plainRow is the fast path, where nearly all of a large file is read. It reports whether it filled dst.
 func plainRow(text string, dst []float64) bool {
 	for i := range dst {
-		if len(text) > 3 && text[:3] == "0, " {
-			dst[i], text = 0, text[3:]
+		if len(text) > 3 && text[1:3] == ", " && text[0]-'0' < 2 {
+			dst[i], text = float64(text[0]-'0'), text[3:]
 			continue
 		}
 		x, size := lex.Decimal(text)

@@ -55,7 +55,7 @@ func (s *scanner) at(pos int) byte {
 // pad passes over spaces, and returns the byte after them.
 func (s *scanner) pad() byte {
 	pos := s.pos
-	for pos < len(s.text) && s.text[pos] == ' ' {
+	for text := s.text; pos < len(text) && text[pos] == ' '; {
 		pos++
 	}
 	s.pos = pos
@@ -68,6 +68,9 @@ func (s *scanner) space() byte {
 		switch c := s.pad(); {
 		case c == '\n':
 			s.line, s.start = s.line+1, s.pos+1
+			for strings.HasPrefix(s.text[s.pos+1:], "    ") {
+				s.pos += 4
+			}
 		case c == '\r' && (s.json || s.at(s.pos+1) == '\n'), c == '\t' && s.json:
 		default:
 			return c
@@ -106,7 +109,7 @@ func (s *scanner) enter() (first int) {
 }
 
 func (s *scanner) leave(k kind, line int32, first int) Node {
-	n := Node{content: s.nodes.Clone(s.stack[first:]), line: line, kind: k}
+	n := newNode(k, s.nodes.Clone(s.stack[first:]), line)
 	s.stack, s.depth = s.stack[:first], s.depth-1
 	return n
 }
@@ -146,7 +149,7 @@ func (s *scanner) item() Node {
 	s.pad()
 	pos, line := s.pos, s.line
 	if !s.atDash() {
-		if n := s.flow(); s.at(s.pos) != ':' || n.kind != scalar {
+		if n := s.flow(); s.at(s.pos) != ':' || n.kind() != scalar {
 			return s.alone(n)
 		}
 	}
@@ -274,7 +277,7 @@ func (s *scanner) row() (n Node, ok bool) {
 		return n, false
 	}
 	s.pos = end + 1
-	return Node{Value: s.text[start:end], line: s.line, kind: row}, true
+	return Node{Value: s.text[start:end], line: s.line, shape: uint32(row)}, true
 }
 
 func (s *scanner) scalar() Node {
@@ -282,8 +285,10 @@ func (s *scanner) scalar() Node {
 	if c == '"' || c == '\'' && !s.json {
 		return s.quoted(c)
 	}
-	if r, _ := utf8.DecodeRuneInString(s.text[start:]); classes[c]&startsPlain == 0 && !unicode.IsLetter(r) && (c != '-' || s.at(start+1)-'0' >= 10) {
-		return s.giveUp()
+	if classes[c]&startsPlain == 0 && (c != '-' || s.at(start+1)-'0' >= 10) {
+		if r, _ := utf8.DecodeRuneInString(s.text[start:]); !unicode.IsLetter(r) {
+			return s.giveUp()
+		}
 	}
 	end := s.run(start, inPlain)
 	for s.at(end) >= utf8.RuneSelf {

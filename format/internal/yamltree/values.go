@@ -62,8 +62,8 @@ func (d *Document) Pairs(n *Node, what string) iter.Seq2[*Node, *Node] {
 		if !d.is(n, IsMapping(n), what) {
 			return
 		}
-		for i := 0; i < len(n.content); i += 2 {
-			if key := &n.content[i]; !d.is(key, key.kind == scalar, "one name as a key") || !yield(key, &n.content[i+1]) {
+		for rest := n.content(); len(rest) >= 2; rest = rest[2:] {
+			if key := &rest[0]; !d.is(key, key.kind() == scalar, "one name as a key") || !yield(key, &rest[1]) {
 				return
 			}
 		}
@@ -98,8 +98,8 @@ func (d *Document) Fields(n *Node, keys ...string) Fields {
 	if n == nil || d.Err() != nil {
 		return nil
 	}
-	fields, given := Fields(n.content), uint64(0)
-	for at := 0; at < len(fields) && d.is(&fields[at], fields[at].kind == scalar, "one name as a key"); at += 2 {
+	fields, given := Fields(n.content()), uint64(0)
+	for at := 0; at < len(fields) && d.is(&fields[at], fields[at].kind() == scalar, "one name as a key"); at += 2 {
 		key := &fields[at]
 		i := slices.Index(keys, key.Value)
 		if i < 0 {
