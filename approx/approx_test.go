@@ -299,3 +299,17 @@ func TestNoisyORsHaveAStartingStateInLittleMemory(t *testing.T) {
 		}
 	}
 }
+
+func TestParticlesSurviveTinyMiniBuckets(t *testing.T) {
+	path := testnet.Corpus(t, "uai", "Promedus_11.uai")
+	n, _, err := format.ReadFile(path, "")
+	evidence := must(format.ReadEvidence(path+".evid", must(os.ReadFile(path+".evid"))))
+	opt := approx.Options{Method: approx.Importance, MaxBytes: 64 << 10, Samples: 1000, Threads: 1}
+	got := must(approx.Marginals(t.Context(), must(n, err), evidence, opt))
+	if truth := -8.39145 * math.Ln10; got.Converged || !(got.Lower <= truth && truth <= got.Upper) {
+		t.Errorf("got %v with %+v, and the truth is %v", got.LogEvidence, got.Quality, truth)
+	}
+	if opt.Threads = 3; must(approx.Marginals(t.Context(), n, evidence, opt)).LogEvidence != got.LogEvidence {
+		t.Error("threads change the result")
+	}
+}

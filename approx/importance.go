@@ -12,6 +12,7 @@ const (
 	planRuns     = 32 // independent swarms, whose spread gives the standard errors
 	minRuns      = 4  // however short the time
 	minParticles = 32
+	waryCost     = 8 // of a wary particle, in plain ones
 )
 
 // A team is the swarms that run side by side.
@@ -56,6 +57,7 @@ func (t *team) wave(ctx context.Context, c *census, runs int, seed uint64) error
 }
 
 // importance samples from the proposal. It fails with ErrNoState if every particle dies.
+// The other methods have a better way out of that, so only this one turns to wary swarms.
 func (q *proposal) importance(ctx context.Context, a *allowance, opt *Options) (*estimate, error) {
 	bytes := float64(opt.MaxBytes - q.held)
 	samples, runs := float64(opt.Samples), math.MaxInt
@@ -75,12 +77,21 @@ func (q *proposal) importance(ctx context.Context, a *allowance, opt *Options) (
 	}
 
 	c := &census{top: minusInf, shares: make([]moments, len(t.shares[0]))}
+	least := minRuns
 	for before := a.used(0); len(c.logs) < runs; {
-		if err := t.wave(ctx, c, runs-len(c.logs), opt.Seed); err != nil {
+		// The runs that died stay in the census, so that it is unbiased whichever kind comes next.
+		if len(c.logs) == minRuns && c.sum == 0 && opt.Method == Importance {
+			t, least = q.wary().newTeam(float64(t.swarms[0].width)/waryCost, bytes, opt.Threads), 2*minRuns
+		}
+		until := runs
+		if len(c.logs) < minRuns && c.sum == 0 {
+			until = minRuns
+		}
+		if err := t.wave(ctx, c, until-len(c.logs), opt.Seed); err != nil {
 			return nil, err
 		}
 		now := a.used(a.steps * float64(len(c.logs)) / float64(runs))
-		if a.timed() && now+(now-before) >= 1 && len(c.logs) >= minRuns {
+		if a.timed() && now+(now-before) >= 1 && len(c.logs) >= least && (c.sum > 0 || least > minRuns || opt.Method != Importance) {
 			break
 		}
 		before = now
@@ -89,6 +100,9 @@ func (q *proposal) importance(ctx context.Context, a *allowance, opt *Options) (
 		return nil, ErrNoState
 	}
 	e := c.estimate(q.problem)
+	if least > minRuns { // so poor a proposal can miss most of the weight in every run
+		e.Converged, e.EvidenceConverged = false, false
+	}
 	if e.tighten(q.estimate()); q.splits == 0 {
 		e.logZ, e.StandardError = q.value, 0
 	}

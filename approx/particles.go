@@ -7,6 +7,7 @@ import (
 
 	"github.com/juncture/juncture/internal/kernel"
 	"github.com/juncture/juncture/internal/slab"
+	"github.com/juncture/juncture/internal/support"
 )
 
 // A proposal draws the variables in the reverse of their elimination, each from
@@ -18,6 +19,7 @@ type proposal struct {
 	sent    []site // by variable: the messages of a bucket that was split, as a site with one choice
 	lastUse []int  // by variable: the last site to read it
 	steps   float64
+	isWary  bool
 }
 
 func (r *relaxation) proposal() *proposal {
@@ -64,7 +66,12 @@ func (q *proposal) start() float64 {
 }
 
 // particleBytes is the most memory that one particle takes.
-func (q *proposal) particleBytes() float64 { return float64(2*(len(q.sites)+q.splits) + 40) }
+func (q *proposal) particleBytes() float64 {
+	if q.isWary {
+		return float64(4*len(q.sites)+40) + q.waryBytes()
+	}
+	return float64(2*(len(q.sites)+q.splits) + 40)
+}
 
 // A swarm is a population of particles: importance sampling with resampling, or
 // sequential Monte Carlo. A particle's weight changes only at a bucket that was split,
@@ -84,6 +91,8 @@ type swarm struct {
 	generation []int // by variable
 	ancestors  slab.Slab[uint16]
 	history    [][]uint16 // by generation, after the first
+
+	left, heirs []support.Domains // by lane, if the swarm is wary
 }
 
 // maxParticles bounds a swarm. Lanes are numbered in 16 bits.
@@ -93,6 +102,9 @@ func (q *proposal) newSwarm(particles int) *swarm {
 	s := &swarm{proposal: q, generation: make([]int, len(q.sites)), copied: make([]uint16, particles)}
 	s.lanes = newLanes(len(q.sites), particles, stream{})
 	s.logs, s.weights = make([]float64, particles), make([]float64, particles)
+	if q.isWary {
+		s.left = make([]support.Domains, particles)
+	}
 	return s
 }
 
@@ -103,6 +115,9 @@ func (s *swarm) run(ctx context.Context, random stream, sharpness float64) (floa
 	s.random, s.active, s.history = random, s.active[:0], s.history[:0]
 	s.ancestors.Reset()
 	clear(s.logs)
+	for lane := range s.left {
+		s.left[lane].Copy(s.domains)
+	}
 	logZ := s.start()
 	for v := range slices.Backward(s.sites) {
 		if err := ctx.Err(); err != nil {
@@ -121,6 +136,9 @@ func (s *swarm) run(ctx context.Context, random stream, sharpness float64) (floa
 				s.advance(v, sharpness, false)
 			}
 		}
+		if s.isWary {
+			s.commit(v)
+		}
 		s.active, s.generation[v] = append(s.active, v), len(s.history)
 	}
 	mean, _ := s.weigh()
@@ -131,7 +149,9 @@ func (s *swarm) run(ctx context.Context, random stream, sharpness float64) (floa
 func (s *swarm) advance(v int, sharpness float64, reweigh bool) {
 	for from := 0; from < s.width; from += stretch {
 		logs := s.logs[from:min(from+stretch, s.width)]
-		s.score(&s.sites[v], from, len(logs))
+		if s.score(&s.sites[v], from, len(logs)); s.isWary {
+			s.restrict(v, from, len(logs))
+		}
 		if s.draw(&s.sites[v], sharpness); !reweigh {
 			continue
 		}
@@ -162,7 +182,9 @@ func (s *swarm) weigh() (mean, effective float64) {
 func (s *swarm) resample(v int) {
 	ancestors := s.ancestors.Take(s.width)
 	s.random.pick(s.weights, ancestors)
-	s.history = append(s.history, ancestors)
+	if s.history = append(s.history, ancestors); s.isWary {
+		s.inherit(ancestors)
+	}
 	s.active = slices.DeleteFunc(s.active, func(u int) bool { return s.lastUse[u] > v })
 	for _, u := range s.active {
 		column := s.column(u)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/juncture/juncture/internal/kernel"
 	"github.com/juncture/juncture/internal/program"
+	"github.com/juncture/juncture/internal/support"
 	"github.com/juncture/juncture/model"
 )
 
@@ -26,6 +27,10 @@ type problem struct {
 	barren   int
 	factors  []factor
 	constant float64 // the logarithm of the tables that have no variable left
+
+	// In the model's terms, the states that the evidence leaves. Only a whole query's problem has them.
+	domains *support.Domains
+	live    [][]int32
 }
 
 // A table holds logarithms, with the last variable of its scope running fastest.

@@ -148,7 +148,7 @@ func (q *query) reduce(prune bool) (*problem, error) {
 	barren := slices.DeleteFunc(slices.Clone(variables[core:]), fixed)
 	slices.Reverse(barren)
 	p := newProblem(q.potentials.Cards, q.live, append(barren, slices.DeleteFunc(variables[:core], fixed)...), tables)
-	if p.barren = len(barren); p.constant == minusInf {
+	if p.barren, p.domains, p.live = len(barren), &q.domains, q.live; p.constant == minusInf {
 		return nil, errImpossible
 	}
 	return p, nil

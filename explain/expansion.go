@@ -1,13 +1,11 @@
 package explain
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 
 	"github.com/juncture/juncture/internal/engine"
-	"github.com/juncture/juncture/internal/program"
 	"github.com/juncture/juncture/model"
 )
 
@@ -116,33 +114,11 @@ func (g *gradients) at(table, cell int) split {
 // sweep differentiates each side in turn, with the same program. The evidence must be possible.
 func (x *expansion) sweep(e *engine.Evidence, derive func() (engine.Gradient, error)) (g gradients, err error) {
 	defer e.Retract(x.hypothesis)
-	weigh := func(side int, own, other float64) (engine.Gradient, error) {
+	for side := 0; side < len(g) && err == nil; side++ {
 		var weights [2]float64
-		weights[side], weights[1-side] = own, other
+		weights[side] = 1
 		e.SetWeights(x.hypothesis, weights[:])
-		return derive()
+		g[side], err = derive()
 	}
-	for side := range g {
-		if g[side], err = weigh(side, 1, 0); err != nil && !errors.Is(err, engine.ErrImpossible) {
-			return g, err
-		}
-	}
-	// A side with no weight may still have derivatives, but a sweep needs a total. So the
-	// other side lends it a trace of its own, which is then taken out again.
-	const trace = 0x1p-600
-	for side := range g {
-		if !g[side].Total.IsZero() {
-			continue
-		}
-		if g[side], err = weigh(side, 1, trace); err != nil {
-			return g, err
-		}
-		g[side].Total = number{}
-		for t, cells := range g[side].By {
-			for i, mixed := range cells {
-				cells[i] = difference(mixed, g[1-side].By[t][i].Times(program.NumberOf(trace))).size
-			}
-		}
-	}
-	return g, nil
+	return g, err
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/juncture/juncture/model"
 )
 
-// ErrJeffrey says that sensitivity was asked of a case with Jeffrey evidence.
-var ErrJeffrey = errors.New("sensitivity cannot take Jeffrey evidence, whose strength changes with each parameter: give a likelihood instead")
+// ErrJeffrey says that sensitivity was asked of a case with Jeffrey evidence on several variables.
+var ErrJeffrey = errors.New("sensitivity takes Jeffrey evidence on at most one variable: give the others as likelihoods")
 
 // revisions returns the Jeffrey evidence, in the order of the variables.
 func (c *Case) revisions() (all []engine.Revision) {

@@ -1,13 +1,14 @@
 package explain
 
 import (
-	"errors"
 	"math"
 	"slices"
 	"testing"
 
 	"github.com/juncture/juncture/internal/oracle"
+	"github.com/juncture/juncture/internal/testnet"
 	"github.com/juncture/juncture/jtree"
+	"github.com/juncture/juncture/model"
 )
 
 // Jeffrey's rule mixes the posteriors given each state of the revised variable.
@@ -84,11 +85,42 @@ func TestJeffreyEvidenceMatchesEnumeration(t *testing.T) {
 				t.Fatalf("seed %d: got %+v, want %v", seed, candidate, want)
 			}
 		}
-		if _, err := c.Sensitivity(t.Context()); !errors.Is(err, ErrJeffrey) {
-			t.Fatalf("seed %d: sensitivity gave %v", seed, err)
-		}
+
 	})
 	if checked < 100 {
 		t.Errorf("only %d findings were checked", checked)
+	}
+}
+
+// Each figure is what inference gives, with the Jeffrey evidence met anew, once the parameter has been changed.
+func TestSensitivityUnderJeffreyEvidence(t *testing.T) {
+	e := model.Evidence{Findings: map[string]string{"dysp": "yes"}, Jeffrey: map[string][]float64{"xray": {0.7, 0.3}}}
+	explained := func(n *model.Network) *Case {
+		return must(New(t.Context(), must(jtree.Compile(t.Context(), n, jtree.Options{})), e, "lung", "yes"))
+	}
+	with := func(p Parameter, value float64) float64 {
+		n := testnet.Asia()
+		table := n.Variables[must(n.Find(p.Variable))].Table
+		table[p.Cell], table[p.Cell^1] = value, 1-value
+		return explained(n).Probability()
+	}
+	s := must(explained(testnet.Asia()).Sensitivity(t.Context()))
+	bars := must(s.Tornado(3, 0)).Bars
+	for i, bar := range bars {
+		low, high := with(bar.Parameter, bar.Lowered.Value), with(bar.Parameter, bar.Raised.Value)
+		slope := (with(bar.Parameter, bar.Value+1e-8) - with(bar.Parameter, bar.Value)) / 1e-8
+		if !near(bar.Lowered.Probability, low, 1e-12) || !near(bar.Raised.Probability, high, 1e-12) ||
+			!near(bar.Swing, math.Abs(high-low), 1e-12) || !near(bar.Derivative, slope, 1e-4) || bar.Swing > bars[max(i-1, 0)].Swing {
+			t.Errorf("got %+v, want %v to %v and the slope %v", bar, low, high, slope)
+		}
+	}
+	changes := must(s.Reach(Goal{Probability: 0.3}, 0)).Changes
+	for _, change := range changes {
+		if got := with(change.Parameter, change.To); !near(got, 0.3, 1e-9) {
+			t.Errorf("%+v gives %v", change, got)
+		}
+	}
+	if len(bars) < 10 || len(changes) < 4 {
+		t.Errorf("there are only %d bars and %d changes", len(bars), len(changes))
 	}
 }

@@ -77,8 +77,12 @@ func TestLimits(t *testing.T) {
 	if want, got := must(roomy.Influence(t.Context())), must(tight.Influence(t.Context())); !near(got.Findings[0].Without, want.Findings[0].Without, 1e-12) {
 		t.Errorf("with little memory got %+v, want %+v", got, want)
 	}
-	if _, err := tight.Sensitivity(t.Context()); !errors.Is(err, model.ErrLimit) {
-		t.Errorf("with little memory got %v", err)
+	want := must(roomy.Sensitivity(t.Context())).Derivatives()
+	tight = open(t, n, jtree.Options{MaxBytes: 48 << 10}, findings, name(55), "")
+	for i, got := range must(tight.Sensitivity(t.Context())).Derivatives() {
+		if !near(got, want[i], 1e-12) {
+			t.Fatalf("with little memory derivative %d is %v, not %v", i, got, want[i])
+		}
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

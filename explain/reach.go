@@ -41,7 +41,7 @@ func (s *Sensitivity) Reach(goal Goal, top int) (*Tuning, error) {
 		return nil, fmt.Errorf("the wanted probability must be from 0 to 1, but is %g", goal.Probability)
 	}
 	wanted := split{program.NumberOf(math.Abs(goal.Probability)), program.NumberOf(1 - goal.Probability)}
-	result := &Tuning{Wanted: goal.Probability, Met: excess(s.gradients.total(), wanted).size.IsZero(), Changes: []Change{}}
+	result := &Tuning{Wanted: goal.Probability, Met: excess(s.total, wanted).size.IsZero(), Changes: []Change{}}
 	if result.Met {
 		return result, nil
 	}
@@ -89,6 +89,10 @@ func excess(s, wanted split) signed {
 
 // solve returns the odds of the parameter at which the curve has the wanted odds.
 func (c *curve) solve(wanted split) (value, complement number, ok bool) {
+	if c.mixture != nil {
+		value, ok = c.mixture.solve(c.value, c.complement, wanted.probability())
+		return value, program.NumberOf(1), ok
+	}
 	low, high := c.ends()
 	from, to := excess(low, wanted), excess(high, wanted)
 	if from.size.IsZero() || to.size.IsZero() {

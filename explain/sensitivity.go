@@ -18,26 +18,46 @@ type Sensitivity struct {
 	network   *model.Network
 	tables    []table
 	gradients gradients
-	square    number // of the total weight
+	total     split
+	square    number   // of the total weight
+	branches  []branch // in place of the gradients, under Jeffrey evidence
 }
 
 // Sensitivity differentiates by every parameter at once, with one sweep for the hypothesis
-// and one against it. It fails with [model.ErrLimit] if a sweep does not fit in memory whole,
-// and with [ErrJeffrey] if the case has such evidence.
+// and one against it. Jeffrey evidence takes those for each state of its variable, and on several variables is [ErrJeffrey].
 func (c *Case) Sensitivity(ctx context.Context) (*Sensitivity, error) {
-	if len(c.evidence.Jeffrey) > 0 {
+	revisions := c.revisions()
+	if len(revisions) > 1 {
 		return nil, ErrJeffrey
 	}
 	x, e, err := c.prepare()
 	if err != nil {
 		return nil, err
 	}
-	g, err := x.sweep(&e, func() (engine.Gradient, error) { return x.solver.ByCells(ctx, &e, x.hypothesis) })
+	if len(revisions) == 0 {
+		return x.sensitivity(ctx, c.network, &e)
+	}
+	s := &Sensitivity{network: c.network, tables: x.tables, square: program.NumberOf(1)}
+	for state, share := range revisions[0].Distribution {
+		if e.States[revisions[0].Var] = int32(state); share == 0 {
+			continue
+		}
+		b := branch{share: program.NumberOf(share)}
+		if b.Sensitivity, err = x.sensitivity(ctx, c.network, &e); err != nil {
+			return nil, err
+		}
+		s.branches, s.total = append(s.branches, b), s.total.plus(b.total.scaled(b.share))
+	}
+	return s, nil
+}
+
+func (x *expansion) sensitivity(ctx context.Context, n *model.Network, e *engine.Evidence) (*Sensitivity, error) {
+	g, err := x.sweep(e, func() (engine.Gradient, error) { return x.solver.ByCells(ctx, e, x.hypothesis) })
 	if err != nil {
 		return nil, err
 	}
 	total := g.total().total()
-	return &Sensitivity{c.network, x.tables, g, total.Times(total)}, nil
+	return &Sensitivity{network: n, tables: x.tables, gradients: g, total: g.total(), square: total.Times(total)}, nil
 }
 
 // Count returns the number of the model's parameters.
@@ -65,13 +85,17 @@ type curve struct {
 	cell, index       int    // in its table, and among all parameters
 	value, complement number // x, and the sum of the rest of its row
 	rest, own, others split
-	slope             signed // the derivative, times the square of the total
+	slope             signed   // the derivative, times the square of the total
+	mixture           *mixture // in place of rest, own and others, under Jeffrey evidence
 }
 
 func (s *Sensitivity) derivative(c *curve) float64 { return c.slope.over(s.square) }
 
 // odds returns the weight, at some scale, when x and its complement are in the given ratio.
 func (c *curve) odds(value, complement number) split {
+	if c.mixture != nil {
+		return c.mixture.odds(value, complement)
+	}
 	low, high := c.ends()
 	return low.times(complement).plus(high.times(value))
 }
@@ -94,6 +118,9 @@ func (s *Sensitivity) width(t *table) int {
 
 // curves visits those that are not flat. Each is valid until the next.
 func (s *Sensitivity) curves() iter.Seq[*curve] {
+	if s.branches != nil {
+		return s.mixedCurves
+	}
 	return func(yield func(*curve) bool) {
 		w, first := walker{Sensitivity: s, yield: yield}, 0
 		for i := range s.tables {

@@ -59,7 +59,11 @@ func (s *Sensitivity) Tornado(spread float64, top int) (*Tornado, error) {
 			continue
 		}
 		lowered, raised := c.odds(c.value, c.complement.Times(up)), c.odds(c.value.Times(up), c.complement)
-		best.add(entry{*c, c.slope.size.Times(c.value).Times(c.complement).Times(gap).Over(lowered.total().Times(raised.total()))})
+		swing := c.slope.size.Times(c.value).Times(c.complement).Times(gap)
+		if c.mixture != nil {
+			swing = difference(raised[holds].Times(lowered[fails]), lowered[holds].Times(raised[fails])).size
+		}
+		best.add(entry{*c, swing.Over(lowered.total().Times(raised.total()))})
 	}
 	for _, c := range best.sorted() {
 		result.Bars = append(result.Bars, Bar{

@@ -20,6 +20,9 @@ func (s split) times(x number) split { return split{s[holds].Times(x), s[fails].
 
 func (s split) total() number { return s[holds].Plus(s[fails]) }
 
+// scaled returns s with another total. Its own must not be 0.
+func (s split) scaled(total number) split { return s.times(total.Over(s.total())) }
+
 func (s split) isZero() bool { return s[holds].IsZero() && s[fails].IsZero() }
 
 // probability returns the share of the side on which the hypothesis holds. The total must not be 0.

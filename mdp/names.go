@@ -11,9 +11,9 @@ import (
 
 // Names label states, actions or observations. The text of a name is made only when it is asked for.
 type Names struct {
-	count int
-	name  func(int) string
-	index func() map[string]int
+	count         int
+	name          func(int) string
+	index, folded func() map[string]int
 }
 
 // Listed returns the given names, which must differ.
@@ -26,13 +26,19 @@ func Numbered(count int) Names { return Generated(count, strconv.Itoa) }
 
 // Generated returns the names that a function gives, which must differ.
 func Generated(count int, name func(int) string) Names {
-	return Names{count, name, sync.OnceValue(func() map[string]int {
-		index := make(map[string]int, count)
-		for i := range count {
-			index[name(i)] = i
-		}
-		return index
-	})}
+	indexBy := func(key func(string) string) func() map[string]int {
+		return sync.OnceValue(func() map[string]int {
+			index := make(map[string]int, count)
+			for i := range count {
+				own, before := key(name(i)), len(index)
+				if index[own] = i; len(index) == before {
+					index[own] = -1 // it is ambiguous
+				}
+			}
+			return index
+		})
+	}
+	return Names{count, name, indexBy(func(name string) string { return name }), indexBy(strings.ToLower)}
 }
 
 // Len returns the number of names.
@@ -46,12 +52,24 @@ func (n Names) Name(i int) string {
 	return n.name(i)
 }
 
+// Match is [Names.Find] for what a person typed: a name in another letter case will do, if there is just one.
+func (n Names) Match(what, name string) (int, error) {
+	if n.count > 0 {
+		if _, exact := n.index()[name]; !exact {
+			if i, ok := n.folded()[strings.ToLower(name)]; ok && i >= 0 {
+				return i, nil
+			}
+		}
+	}
+	return n.Find(what, name)
+}
+
 // Find returns the index of a name. The error calls it a what, such as "state", and suggests others.
 func (n Names) Find(what, name string) (int, error) {
 	if n.count == 0 {
 		return 0, fmt.Errorf("no %s is named %.60q", what, name)
 	}
-	if i, ok := n.index()[name]; ok {
+	if i, ok := n.index()[name]; ok && i >= 0 {
 		return i, nil
 	}
 	some := make([]string, min(n.count, 10_000))

@@ -251,8 +251,8 @@ func (t *table) rule(m *mdp.Model, rows []int, probability func(row int) float64
 // locate finds what a row names. The outcome is found only if the table has next states.
 func (t *table) locate(m *mdp.Model, row int) (state, choice, outcome int, err error) {
 	action, actionName := mdp.Stop, t.columns["action"].Cell(row)
-	if state, err = m.States.Find("state", t.columns["state"].Cell(row)); err == nil && actionName != "" {
-		action, err = m.Actions.Find("action", actionName)
+	if state, err = m.States.Match("state", t.columns["state"].Cell(row)); err == nil && actionName != "" {
+		action, err = m.Actions.Match("action", actionName)
 	}
 	if err != nil {
 		return 0, 0, 0, err
@@ -263,7 +263,7 @@ func (t *table) locate(m *mdp.Model, row int) (state, choice, outcome int, err e
 	if t.columns["next_state"] == nil {
 		return state, choice, 0, nil
 	}
-	next, err := m.States.Find("state", t.columns["next_state"].Cell(row))
+	next, err := m.States.Match("state", t.columns["next_state"].Cell(row))
 	i, found := slices.BinarySearch(m.Next[m.Row[choice]:m.Row[choice+1]], int32(next))
 	if err == nil && !found {
 		err = fmt.Errorf("%q cannot lead from %q to %q", actionName, m.States.Name(state), m.States.Name(next))

@@ -69,7 +69,7 @@ func (r *ExplainRequest) Check() error {
 		return fmt.Errorf("the wanted probability must be from 0 to 1, but is %g", *r.Wanted)
 	case r.Absolute && r.Wanted == nil:
 		return errors.New("absolute ranks the changes that reach a wanted probability, and none is given")
-	case len(r.Jeffrey) > 0 && (r.Wanted != nil || r.Asks(SensitivityPart)):
+	case len(r.Jeffrey) > 1 && (r.Wanted != nil || r.Asks(SensitivityPart)):
 		return explain.ErrJeffrey
 	case len(r.Costs) > 0 && !r.Asks(NextPart):
 		return fmt.Errorf("costs apply only to the part %q", NextPart)
@@ -80,7 +80,7 @@ func (r *ExplainRequest) Check() error {
 // Asks reports whether the result will have a part.
 func (r *ExplainRequest) Asks(part string) bool {
 	if len(r.Parts) == 0 {
-		return part != SensitivityPart || len(r.Jeffrey) == 0
+		return part != SensitivityPart || len(r.Jeffrey) <= 1
 	}
 	return slices.Contains(r.Parts, part)
 }

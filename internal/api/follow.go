@@ -68,7 +68,7 @@ func (f *Follower) Turn() (*Turn, error) {
 // See takes what followed the last turn's action: an observation, then white space and a view if the model has views.
 func (f *Follower) See(text string) error {
 	if f.NeedsView() {
-		view, err := f.m.Views.Find("view", text)
+		view, err := f.m.Views.Match("view", text)
 		if err != nil {
 			return fmt.Errorf("the start allows several views, so one must come first, but %w", err)
 		}
@@ -94,11 +94,11 @@ func (f *Follower) percept(text string) (seen pomdp.Percept, err error) {
 		if cut < 0 {
 			return seen, fmt.Errorf("expected an observation and then a view, like %q", f.m.Observations.Name(0)+" "+f.m.Views.Name(0))
 		}
-		if seen.View, err = f.m.Views.Find("view", strings.TrimSpace(text[cut:])); err != nil {
+		if seen.View, err = f.m.Views.Match("view", strings.TrimSpace(text[cut:])); err != nil {
 			return seen, err
 		}
 		text = strings.TrimSpace(text[:cut])
 	}
-	seen.Observation, err = f.m.Observations.Find("observation", text)
+	seen.Observation, err = f.m.Observations.Match("observation", text)
 	return seen, err
 }

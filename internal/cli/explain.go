@@ -68,7 +68,7 @@ func (a *app) explainCommand() *cobra.Command {
 		if err := cmp.Or(f.readTarget(n), f.readCosts()); err != nil {
 			return err
 		}
-		if len(r.Jeffrey) > 0 && f.output != "" {
+		if len(r.Jeffrey) > 1 && f.output != "" {
 			return explain.ErrJeffrey
 		}
 		result, err := answer(cmd.Context(), a, n, "explaining", r)

@@ -18,6 +18,8 @@ func (s *Sweep) derive(q *Query) {
 		switch {
 		case !at.needDerivative:
 			continue
+		case n.Parent == None && q.Plain:
+			at.derivative = program.One
 		case n.Parent == None:
 			at.derivative = b.PoolLike(s.Weights, b.Reciprocal(s.Values[node]), at.born)
 		default:

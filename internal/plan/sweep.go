@@ -24,6 +24,8 @@ type Query struct {
 	// Derive is how many of the first leaves need the derivative of the total's
 	// logarithm, summed over the lanes by their weights where the leaf is a constant.
 	Derive int
+	// Plain makes those the derivatives of each tree's own total, which may then be 0.
+	Plain bool
 	// Count multiplies each such derivative by its leaf, which makes it an expected count.
 	Count bool
 	// Once says that the program will hardly run twice.
