@@ -53,8 +53,8 @@ func (t *Tree) newSolver() *engine.Solver {
 	return solver
 }
 
-// Cutset lists the variables that the latest query conditioned on. Indices past
-// the network's variables are the auxiliary ones of [model.Network.Potentials].
+// Cutset lists the variables that the latest query conditioned on, by its method or for lack
+// of memory. Indices past the network's variables are the auxiliary ones of [model.Network.Potentials].
 func (s *Session) Cutset() []int { return slices.Sorted(slices.Values(s.solver.Cutset())) }
 
 // Idle gives up any tables that the session holds from a budget which it shares with other work.

@@ -120,9 +120,9 @@ func TestConflictIsSmallest(t *testing.T) {
 	}
 }
 
-func latticeMarginals(t *testing.T, opt jtree.Options) []float64 {
+func latticeMarginals(t *testing.T, side int, opt jtree.Options) []float64 {
 	t.Helper()
-	n := testnet.Ising(16)
+	n := testnet.Ising(side)
 	s := compile(t, n, opt).NewSession()
 	must(t, s.Weigh(100, []float64{1, 3}))
 	p, err := s.Marginals(t.Context())
@@ -135,11 +135,13 @@ func latticeMarginals(t *testing.T, opt jtree.Options) []float64 {
 }
 
 func TestThreadsAndMemoryLeaveAnswersAlone(t *testing.T) {
-	want := latticeMarginals(t, jtree.Options{Threads: 1})
-	if got := latticeMarginals(t, jtree.Options{Threads: 3}); !slices.Equal(got, want) {
-		t.Error("three threads give other bits than one")
+	for _, side := range []int{15, 18} { // threads share the steps of the first, and the slices of the second
+		want := latticeMarginals(t, side, jtree.Options{Threads: 1})
+		if got := latticeMarginals(t, side, jtree.Options{Threads: 3}); !slices.Equal(got, want) {
+			t.Errorf("side %d: three threads give other bits than one", side)
+		}
+		same(t, latticeMarginals(t, side, jtree.Options{MaxBytes: 1 << (side + 5)}), want)
 	}
-	same(t, latticeMarginals(t, jtree.Options{MaxBytes: 2 << 20}), want)
 }
 
 func TestLimitsAndCancellation(t *testing.T) {

@@ -14,11 +14,14 @@ type loan struct {
 	own    memlimit.Claim // on the model's budget
 }
 
+// unclaimedBytes is so little memory that every core could have its own.
+func (m *Model) unclaimedBytes() float64 { return m.MaxBytes / float64(8*runtime.GOMAXPROCS(0)) }
+
 // borrow waits until there is room for c's arena: among the solvers that share the model's
-// memory, and in the context's claim. One so small that every core could have its own needs no leave.
+// memory, and in the context's claim. A small one needs no leave.
 func (s *Solver) borrow(ctx context.Context, c *compiled) error {
 	bytes, outer := c.program.Bytes(), memlimit.ClaimOf(ctx)
-	if float64(bytes) < s.m.MaxBytes/float64(8*runtime.GOMAXPROCS(0)) || !s.Shares && outer == nil {
+	if float64(bytes) < s.m.unclaimedBytes() || !s.Shares && outer == nil {
 		return nil
 	}
 	s.Return()

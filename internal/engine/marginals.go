@@ -76,7 +76,7 @@ func (s *Solver) sum(ctx context.Context, e *Evidence, targets []int, out []floa
 	if len(c.cutset) > 0 {
 		s.sums = slab.Zeroed(s.sums, len(out))
 	}
-	err = s.eachSlice(ctx, c, e, func(z program.Number) {
+	err = s.eachSliceAnywhere(ctx, c, e, func(c *compiled, z program.Number) {
 		total = total.Plus(z)
 		s.eachTarget(targets, func(v int) {
 			p := out[s.m.First[v]:s.m.First[v+1]]

@@ -66,7 +66,7 @@ func (c *compiled) cutLoops() {
 	}
 	c.cutset, _ = graph.LoopCutset(c.free, c.scopes, loopCutsetWork/slice)
 	for _, v := range c.cutset {
-		c.free[v], c.query.Barren = 1, nil
+		c.free[v] = 1
 	}
 	for i, scope := range c.scopes {
 		c.scopes[i] = slices.DeleteFunc(scope, func(v int) bool { return c.free[v] == 1 })

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"context"
-
 	"github.com/juncture/juncture/internal/program"
 	"github.com/juncture/juncture/internal/support"
 )
@@ -24,7 +22,7 @@ type Solver struct {
 
 	m         *Model
 	domains   support.Domains
-	branches  []support.Domains // one for each variable of a cutset
+	slicer    slicer
 	shape     shape
 	pruner    pruner
 	explorers [2]explorer
@@ -56,7 +54,7 @@ func (m *Model) NewSolver() *Solver {
 // Model returns the model that s answers queries on.
 func (s *Solver) Model() *Model { return s.m }
 
-// Cutset lists the variables that the latest query conditioned on.
+// Cutset lists the variables that the latest query conditioned on, by its method or for lack of memory.
 func (s *Solver) Cutset() []int { return s.cutset }
 
 // narrow rules out the states that the evidence and the model's zeros forbid, and starts a shape on the rest.
@@ -77,57 +75,4 @@ func (s *Solver) narrow(e *Evidence, how mode) error {
 		}
 	}
 	return nil
-}
-
-// eachSlice runs c once for every possible state of its cutset, and visits those
-// whose total is not zero. It returns ErrImpossible if there is none.
-func (s *Solver) eachSlice(ctx context.Context, c *compiled, e *Evidence, visit func(z program.Number)) error {
-	c.contents.setDomains(s.m, &s.domains)
-	c.machine.Threads, c.machine.Progress = s.Threads, s.report
-	s.step, s.cutset = c.program.MultiplyAdds(), c.cutset
-	s.done, s.total = 0, s.step*c.slices()
-	s.report(0)
-	for len(s.branches) < len(c.cutset) {
-		s.branches = append(s.branches, support.Domains{})
-	}
-	found, err := s.branch(ctx, c, e, 0, &s.domains, s.total, visit)
-	if err == nil && !found {
-		err = ErrImpossible
-	}
-	return err
-}
-
-// branch runs the slices in which the cutset's first variables are as d has them. Their work is given.
-func (s *Solver) branch(ctx context.Context, c *compiled, e *Evidence, depth int, d *support.Domains, work float64,
-	visit func(z program.Number),
-) (found bool, err error) {
-	if depth == len(c.cutset) {
-		c.load(s.m, e)
-		if err := c.machine.Run(ctx, &c.goal); err != nil {
-			return false, err
-		}
-		z := c.total(0)
-		if !z.IsZero() {
-			visit(z)
-		}
-		return !z.IsZero(), nil
-	}
-	v, next := c.cutset[depth], &s.branches[depth]
-	work /= float64(c.sizes[v])
-	for state, alive := range s.domains.Alive(v) {
-		if !alive {
-			continue
-		}
-		before := s.done
-		if next.Copy(d); next.Fix(v, state) && next.Propagate() {
-			c.contents.fix(s.m, v, int32(state))
-			some, err := s.branch(ctx, c, e, depth+1, next, work, visit)
-			if found = found || some; err != nil {
-				return false, err
-			}
-		}
-		s.done = before + work
-		s.report(0)
-	}
-	return found, ctx.Err()
 }

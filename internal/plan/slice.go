@@ -13,9 +13,15 @@ import (
 // A share is the part of a tree's work and cells that has some variable.
 type share struct{ work, cells float64 }
 
+// A Cut is a variable to fix, and the factors by which that multiplies the cells of a slice and the cost of all slices.
+type Cut struct {
+	Variable    int
+	Cells, Cost float64
+}
+
 // Cheapest returns the variable whose fixing saves the most memory for the work
 // that it adds, or None. Slices are combined last, so it is of the last stage.
-func (t *Tree) Cheapest() int {
+func (t *Tree) Cheapest() Cut {
 	work, cells, _ := t.Size()
 	t.shares = slab.Zeroed(t.shares, len(t.sizes))
 	last := int32(0)
@@ -30,7 +36,7 @@ func (t *Tree) Cheapest() int {
 			t.shares[v].work += n.Work
 		}
 	}
-	best, bestRatio := None, 0.0
+	best, bestRatio := Cut{Variable: None}, 0.0
 	for v, s := range t.shares {
 		if s.cells == 0 || t.stage(v) != last {
 			continue
@@ -39,7 +45,8 @@ func (t *Tree) Cheapest() int {
 		saved := -math.Log1p(-s.cells / cells * (1 - 1/size))
 		added := math.Log1p(max(1-s.work/work, 0) * (size - 1))
 		if ratio := saved / (added + 0.05); ratio > bestRatio {
-			best, bestRatio = v, ratio
+			repeated := 1 - (s.work+cellCost*s.cells)/(work+cellCost*cells)
+			best, bestRatio = Cut{v, math.Exp(-saved), 1 + repeated*(size-1)}, ratio
 		}
 	}
 	return best

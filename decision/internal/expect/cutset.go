@@ -36,7 +36,7 @@ func (p *Planner) fit(ctx context.Context, g *Graph, j *job) error {
 				return nil
 			}
 		}
-		v := j.tree.Cheapest()
+		v := j.tree.Cheapest().Variable
 		if v == plan.None || 8*tallies*j.tree.Nodes[j.tree.Roots[0]].Cells > room/2 {
 			return Cost{Bytes: bytes + p.Limit.Bytes - goal}.Within(Cost{Bytes: most + p.Limit.Bytes - goal})
 		}
