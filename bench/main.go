@@ -45,6 +45,7 @@ var sections = []section{
 	{"frames", "A frame from Python", (*bench).pythonFrame},
 	{"scale", "All marginals on awkward shapes", (*bench).scale},
 	{"shapes", "Other queries on awkward shapes", (*bench).scaleOthers},
+	{"overhead", "Other operations through each interface", (*bench).overhead},
 	{"sampling", "Sampling", (*bench).sampling},
 	{"sequences", "Sequences", (*bench).sequences},
 	{"decide", "Influence diagrams", (*bench).decide},
