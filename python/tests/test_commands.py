@@ -41,6 +41,14 @@ class Commands(unittest.TestCase):
         (either,) = juncture.validate(cases, "either", folds=2, columns=["either", "tub", "lung"]).targets
         self.assertGreater(either["accuracy"], 0.99)
 
+    def test_categories_are_states_even_if_they_are_numbers(self):
+        cases = pd.DataFrame({"zone": list(range(20)) * 20, "size": list(range(20)) * 20, "x": ["a", "b"] * 200})
+        cases = cases.astype({"zone": "category", "x": "category"})
+        states = {name: len(v.states) for name, v in juncture.learn(cases).variables.items()}
+        self.assertEqual(states, {"zone": 20, "size": 5, "x": 2})
+        self.assertEqual(len(juncture.learn(cases, cuts={"zone": [9]}, drop="x").variables["zone"].states), 2)
+        self.assertEqual(juncture.score(cases, dag="[zone]").parameters, 19)
+
     def test_a_joint_follows_the_marginals(self):
         result = load().infer({"asia": "no"}, ["lung", "smoke", "lung"], joint=["smoke", "lung"])
         self.assertEqual(list(result.marginals), ["lung", "smoke"])

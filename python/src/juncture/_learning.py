@@ -1,10 +1,12 @@
 """Networks from data."""
 
+import os
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from . import _tables
-from ._child import Child
+from ._child import Buffer, Child
 from ._engine import run
 from ._model import Model
 from ._results import LearnReport, Score, Validation
@@ -21,6 +23,19 @@ def request(options: Mapping[str, Any]) -> dict[str, Any]:
     for key in fields.keys() & {"required", "forbidden", "initial"}:
         fields[key] = [{"from": text(parent), "to": text(child)} for parent, child in fields[key]]
     return fields
+
+
+def _prepare(cases: Table, options: Mapping[str, Any]) -> tuple[dict[str, Any], list[Buffer]]:
+    """Return a request and its file. A frame's categories are states, even if they look like numbers or identifiers."""
+    fields, file = _tables.encode(cases)
+    fields |= request(options)
+    if not isinstance(cases, str | os.PathLike):
+        other = {*fields.get("drop", ()), *fields.get("cuts", ()), fields.get("weight"), fields.get("intervention")}
+        typed = {text(name).strip(): None for name, dtype in cases.dtypes.items() if dtype.name == "category"}
+        wanted = re.split(r"[][|:]", fields["dag"]) if "dag" in fields else fields.get("columns", typed)
+        used = [name for name in wanted if name in typed and name not in other]
+        fields["categorical"] = list(dict.fromkeys(fields.get("categorical", []) + used))
+    return fields, file
 
 
 def learn(
@@ -41,8 +56,7 @@ def learn(
     columns, columns, drop, categorical, discretize, bins, cuts, weight, weighting, intervention, missing.
     """
     options |= {"method": method, "score": score, "class": class_, "max_parents": max_parents, "seconds": seconds}
-    fields, file = _tables.encode(cases)
-    fields |= request(options | {"required": required, "forbidden": forbidden, "name": "learnt"})
+    fields, file = _prepare(cases, options | {"required": required, "forbidden": forbidden, "name": "learnt"})
 
     def work(child: Child) -> Model:
         result = child.call("learn", "", fields, file)[0]
@@ -53,15 +67,13 @@ def learn(
 
 def validate(cases: Table, targets: Names | None = None, **options: Any) -> Validation:
     """Say how well learn predicts cases that it has not seen. It takes folds, and the options of learn."""
-    fields, file = _tables.encode(cases)
-    fields |= request(options | {"targets": targets})
+    fields, file = _prepare(cases, options | {"targets": targets})
     return Validation(run(lambda child: child.call("validate", "", fields, file))[0])
 
 
 def score(cases: Table, *, dag: str, **options: Any) -> Score:
     """Score a graph that is written like [A][B|A][C|A:B]. It takes the options of learn for the columns."""
-    fields, file = _tables.encode(cases)
-    fields |= request(options | {"dag": dag})
+    fields, file = _prepare(cases, options | {"dag": dag})
     return Score(run(lambda child: child.call("score", "", fields, file))[0])
 
 

@@ -68,13 +68,11 @@ class BayesianNetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore
         if not all(state.isidentifier() for state in self._states):
             self._states = [f"class{i}" for i in range(len(self.classes_))]
 
-        categories = [name.strip() for name, kind in frame.dtypes.items() if isinstance(kind, pd.CategoricalDtype)]
         options = self.get_params()
         self.model_ = learn(
             frame.assign(**{self.target_: pd.Categorical.from_codes(codes, self._states)}),
             class_=self.target_,
             score=options.pop("scoring"),
-            categorical=[*categories, self.target_],
             missing=[],
             **options,
         )
