@@ -7,6 +7,7 @@ import (
 	"log"
 
 	"github.com/juncture/juncture"
+	"github.com/juncture/juncture/decision"
 	"github.com/juncture/juncture/learn"
 	"github.com/juncture/juncture/model"
 )
@@ -104,7 +105,7 @@ func ExampleDecide() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	best, err := juncture.Decide(context.Background(), diagram, juncture.Evidence{}, juncture.DecideOptions{})
+	best, err := juncture.Decide(context.Background(), diagram, juncture.Evidence{}, decision.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -3,6 +3,17 @@
 // This package is the short way in: [Load] a network or build one with
 // [model.Builder], [Compile] it, and ask the [Model] by name. Package jtree has
 // the sessions and batches beneath it, which work by index and allocate nothing.
+//
+// The work of each command is done by:
+//
+//	infer, map, sample        [Model.Infer], [Model.Joint], [Model.Top], [Model.Sample]; package approx
+//	predict                   [jtree.Tree.Predict], through [Model.Tree]
+//	explain, decide           [Model.Explain], [Decide]
+//	learn, fit                [Learn], [Fit]
+//	validate, score, compare  package learn
+//	plan, simulate            packages mdp, pomdp and rl
+//	filter, unroll            package temporal
+//	convert, draw             packages format and draw
 package juncture
 
 import (
@@ -21,8 +32,6 @@ type (
 	Evidence = model.Evidence
 	// Options tunes [Compile]. Options{} is ready to use.
 	Options = jtree.Options
-	// A Method is an exact way to propagate: one of the constants of package jtree.
-	Method = jtree.Method
 	// An ImpossibleError names findings that cannot hold together. It is returned as a pointer.
 	ImpossibleError = jtree.ImpossibleError
 )
@@ -43,7 +52,7 @@ func Load(path string) (n *Network, warnings []string, err error) {
 type Model struct {
 	tree     *jtree.Tree
 	sessions *sync.Pool
-	method   Method
+	method   jtree.Method
 }
 
 // Compile prepares n for queries.
@@ -56,7 +65,7 @@ func Compile(ctx context.Context, n *Network, opt Options) (*Model, error) {
 }
 
 // Using returns the same model, with queries answered by the given method.
-func (m *Model) Using(method Method) *Model { return &Model{m.tree, m.sessions, method} }
+func (m *Model) Using(method jtree.Method) *Model { return &Model{m.tree, m.sessions, method} }
 
 // Network returns the network that was compiled.
 func (m *Model) Network() *Network { return m.tree.Network() }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
@@ -26,6 +27,12 @@ var jobs = []job{
 	{line: "explain examples/asia.bif -t lung -e xray=yes -o OUT", out: "out.svg"},
 	{line: "predict examples/asia.bif examples/patients.csv -o OUT", out: "out.parquet"},
 	{line: "sample examples/asia.bif -n 20000 -o OUT", out: "out.csv", long: "-n 100000000"},
+	{line: "predict examples/asia.bif examples/patients.csv --impute -o OUT", out: "out.csv"},
+	{line: "sample examples/umbrella.yaml --steps 4 -o OUT", out: "out.jsonl", long: "-n 100000000"},
+	{line: "decide examples/party-or-friend-tree.yaml"},
+	{line: "draw examples/party-or-friend-tree.yaml -o OUT", out: "out.svg"},
+	{line: "infer examples/leak.yaml"},
+	{line: "infer examples/asia.bif --method gibbs -t lung"},
 	{line: "decide examples/oil.yaml -o OUT", out: "out.json"},
 	{line: "plan examples/maintenance.yaml -o OUT", out: "out.csv"},
 	{line: "plan examples/hidden-wear.yaml -o OUT", out: "out.json"},
@@ -149,6 +156,7 @@ func TestMishaps(t *testing.T) {
 				r.fails(err, 3, "a limit would be passed")
 				r.leaves(earlier)
 			}
+			testInterruptWhileReading(t, j)
 			if j.out != "" {
 				testWriting(t, j)
 			}
@@ -169,7 +177,7 @@ func testWriting(t *testing.T, j job) {
 		r.Dir = dir
 		r.fails(r.Run(), 2, "would replace "+words[1])
 	}
-	testInterruptWhileReading(t, j)
+	testOnlyARenameTouchesTheOutput(t, j)
 	if j.long == "" {
 		return
 	}
@@ -185,6 +193,55 @@ func testWriting(t *testing.T, j job) {
 	} else if readText(t, r.out) != earlier { // on this file system the draft has a name, and stays
 		t.Error("a kill changed the earlier file")
 	}
+}
+
+// testOnlyARenameTouchesTheOutput shows that a kill at any moment leaves the earlier file or the whole new one.
+func testOnlyARenameTouchesTheOutput(t *testing.T, j job) {
+	r := j.trial(t, "")
+	watch, err := unix.InotifyInit1(unix.IN_NONBLOCK | unix.IN_CLOEXEC)
+	must(t, err)
+	defer unix.Close(watch)
+	_, err = unix.InotifyAddWatch(watch, filepath.Dir(r.out), unix.IN_MODIFY|unix.IN_CREATE|unix.IN_DELETE|unix.IN_MOVE)
+	must(t, errors.Join(err, r.Run()))
+	events := make([]byte, 1<<16)
+	size, err := unix.Read(watch, events)
+	must(t, err)
+	var masks []uint32
+	for events = events[:size]; len(events) > 0; {
+		end := unix.SizeofInotifyEvent + binary.NativeEndian.Uint32(events[12:])
+		if name := events[unix.SizeofInotifyEvent:end]; unix.ByteSliceToString(name) == filepath.Base(r.out) {
+			masks = append(masks, binary.NativeEndian.Uint32(events[4:]))
+		}
+		events = events[end:]
+	}
+	if len(masks) != 1 || masks[0] != unix.IN_MOVED_TO {
+		t.Errorf("%s: the output had the events %#x", r, masks)
+	}
+}
+
+func TestMishapsOfTheServer(t *testing.T) {
+	j := job{line: "serve examples/asia.bif --addr 127.0.0.1:0"}
+	r := j.trial(t, "")
+	full, err := os.OpenFile("/dev/full", os.O_WRONLY, 0)
+	must(t, err)
+	defer full.Close()
+	r.Stdout = full
+	r.fails(r.Run(), 1, "no space left on device")
+
+	r = j.trial(t, "--max-memory 64B")
+	r.fails(r.Run(), 3, "a limit would be passed")
+
+	// It outlives the reader of its log, and Ctrl-C is how it is meant to end.
+	reader, closed, err := os.Pipe()
+	must(t, errors.Join(err, reader.Close()))
+	defer closed.Close()
+	r = j.trial(t, "")
+	r.Stdout, r.Stderr = nil, closed
+	stdout, err := r.StdoutPipe()
+	must(t, errors.Join(err, r.Start()))
+	_, err = stdout.Read(make([]byte, 100))
+	must(t, errors.Join(err, r.Process.Signal(os.Interrupt)))
+	r.fails(r.Wait(), 0, "")
 }
 
 // testInterruptWhileReading holds the job's first file back in a named pipe until Ctrl-C has come.

@@ -2,9 +2,14 @@ package api
 
 import (
 	"bytes"
+	"encoding"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"maps"
+	"reflect"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -37,14 +42,16 @@ func Decode(file string, data []byte, request any) error {
 		return fault(syntax.Offset, err)
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fault(mismatch.Offset, fmt.Errorf("the field %q cannot hold this %s", mismatch.Field, mismatch.Value))
+		// The path also names the Go structs that a field lies in.
+		path := slices.DeleteFunc(strings.Split(mismatch.Field, "."), func(name string) bool { return name != strings.ToLower(name) })
+		return fault(mismatch.Offset, fmt.Errorf("the field %q has this %s where %s belongs", strings.Join(path, "."), mismatch.Value, kindOf(mismatch.Type)))
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return fault(int64(len(bytes.TrimSpace(data))), errors.New("the text ends before the JSON object does"))
 	}
 	if err != nil {
 		if field, unknown := strings.CutPrefix(err.Error(), "json: unknown field "); unknown {
-			err = fmt.Errorf("unknown field %s", field)
-			if _, takesEvidence := request.(interface{ Observed() model.Evidence }); takesEvidence {
-				err = fmt.Errorf(`%w; findings go in {"evidence": {VAR: STATE}}`, err)
-			}
+			err = unknownField(field, request)
 		}
 		return fault(memberOffset(data, err), err)
 	}
@@ -52,6 +59,47 @@ func Decode(file string, data []byte, request any) error {
 		return fault(int64(len(data)-len(rest)+1), errors.New("more follows the JSON object, but only one case is taken"))
 	}
 	return nil
+}
+
+func unknownField(quoted string, request any) error {
+	names := slices.Sorted(maps.Keys(Fields(reflect.TypeOf(request).Elem())))
+	switch {
+	case len(names) == 0:
+		return fmt.Errorf("unknown field %s: there are none", quoted)
+	case slices.Contains(names, "evidence"):
+		return fmt.Errorf(`unknown field %s: the fields are %s; findings go in {"evidence": {VAR: STATE}}`, quoted, strings.Join(names, ", "))
+	}
+	return fmt.Errorf("unknown field %s: the fields are %s", quoted, strings.Join(names, ", "))
+}
+
+// Fields returns the type of each field that a request has in JSON.
+func Fields(request reflect.Type) map[string]reflect.Type {
+	fields := map[string]reflect.Type{}
+	for _, field := range reflect.VisibleFields(request) {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" {
+			fields[name] = field.Type
+		}
+	}
+	return fields
+}
+
+// kindOf names a type as JSON has it.
+func kindOf(t reflect.Type) string {
+	switch kind := t.Kind(); {
+	case kind == reflect.String || reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]()):
+		return "a string"
+	case kind == reflect.Pointer:
+		return kindOf(t.Elem())
+	case kind == reflect.Bool:
+		return "true or false"
+	case kind == reflect.Float64:
+		return "a number"
+	case kind == reflect.Slice || kind == reflect.Array:
+		return "a list"
+	case kind == reflect.Map || kind == reflect.Struct:
+		return "an object"
+	}
+	return "a whole number"
 }
 
 // readPlain is a short cut for the commonest request: one line with only findings and targets, all strings.

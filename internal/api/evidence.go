@@ -85,7 +85,10 @@ func (f *Findings) Parse(n *model.Network, text string) error {
 		if text[i] != '=' {
 			continue
 		}
-		variable, state := text[:i], text[i+1:]
+		variable, state := Unpadded(n, text[:i]), text[i+1:]
+		if v, err := n.Find(variable); err == nil && !slices.Contains(n.Variables[v].States, state) {
+			state = strings.TrimSpace(state)
+		}
 		if v, state, err := find(n, variable, state); err == nil {
 			readings = append(readings, [2]string{variable, state})
 		} else if v >= 0 || !strings.Contains(variable, "=") {
@@ -99,6 +102,16 @@ func (f *Findings) Parse(n *model.Network, text string) error {
 		return f.set(readings[0][0], readings[0][1])
 	}
 	return fmt.Errorf("%q could be a finding on %q or on %q: give it in an evidence file", text, readings[0][0], readings[1][0])
+}
+
+// Unpadded drops the spaces round a name that was typed, unless they are part of a variable's.
+func Unpadded(n *model.Network, name string) string {
+	if trimmed := strings.TrimSpace(name); trimmed != name {
+		if _, err := n.Find(name); err != nil {
+			return trimmed
+		}
+	}
+	return name
 }
 
 // find returns the index of the variable, or -1, and an error if either name is unknown.
@@ -159,7 +172,11 @@ func (w *Weights) parse(variable, list string) error {
 	var weights []float64
 	for word := range strings.SplitSeq(list, ",") {
 		word = strings.TrimSpace(word)
-		weight, err := strconv.ParseFloat(word, 64)
+		number, percent := strings.CutSuffix(word, "%")
+		if percent {
+			number += "e-2"
+		}
+		weight, err := strconv.ParseFloat(number, 64)
 		mantissa, _, _ := strings.Cut(strings.ToLower(word), "e")
 		switch {
 		case errors.Is(err, strconv.ErrRange), err == nil && weight == 0 && strings.ContainsAny(mantissa, "123456789"):

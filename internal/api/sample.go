@@ -15,6 +15,9 @@ type SampleRequest struct {
 	Seed uint64 `json:"seed,omitempty"`
 }
 
+// DefaultRows is how many cases are drawn unless a number is given.
+const DefaultRows = 10
+
 // SampleFields returns the columns of a model's samples.
 func SampleFields(n *juncture.Network) []dataset.Field {
 	fields := make([]dataset.Field, len(n.Variables))

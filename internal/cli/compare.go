@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -18,16 +19,16 @@ func (a *app) compareCommand() *cobra.Command {
 Equivalence classes are compared, so an arc that no data could direct may point either way.`,
 		Example: `  juncture compare examples/asia.bif examples/asia.bif`,
 		Args:    arguments("FIRST", "SECOND"),
-		RunE:    func(_ *cobra.Command, args []string) error { return a.compare(args[0], args[1]) },
+		RunE:    func(cmd *cobra.Command, args []string) error { return a.compare(cmd.Context(), args[0], args[1]) },
 	}
 }
 
-func (a *app) compare(firstPath, secondPath string) error {
-	first, err := a.loadNetwork(firstPath)
+func (a *app) compare(ctx context.Context, firstPath, secondPath string) error {
+	first, err := a.loadNetwork(ctx, firstPath)
 	if err != nil {
 		return err
 	}
-	second, err := a.loadNetwork(secondPath)
+	second, err := a.loadNetwork(ctx, secondPath)
 	if err != nil {
 		return err
 	}

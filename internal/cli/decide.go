@@ -50,7 +50,7 @@ During a case, give what has been seen and the decisions that have been taken wi
 		if err := a.checkDecideFlags(request, f, append([]string{args[0]}, evidence.files...)); err != nil {
 			return err
 		}
-		doc, err := a.loadAnyCase(args[0], evidence, &request.Evidence)
+		doc, err := a.loadAnyCase(cmd.Context(), args[0], evidence, &request.Evidence)
 		if err != nil {
 			return err
 		}

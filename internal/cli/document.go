@@ -11,11 +11,11 @@ import (
 )
 
 // loadAnyCase reads a file of any kind, and the evidence about it into e.
-func (a *app) loadAnyCase(path string, f *evidenceFlags, e *api.Evidence) (*format.Document, error) {
+func (a *app) loadAnyCase(ctx context.Context, path string, f *evidenceFlags, e *api.Evidence) (*format.Document, error) {
 	if path == "-" && slices.Contains(f.files, "-") {
 		return nil, usagef("the model and the evidence cannot both come from standard input")
 	}
-	doc, err := a.loadDocument(context.Background(), path, false)
+	doc, err := a.loadDocument(ctx, path, false)
 	if err == nil && doc.MDP != nil {
 		_, err = doc.AsNetwork()
 	}

@@ -88,7 +88,7 @@ func (a *app) draw(ctx context.Context, path string, f *drawFlags) error {
 		return err
 	}
 	request := new(api.InferRequest)
-	doc, err := a.loadAnyCase(path, f.evidence, &request.Evidence)
+	doc, err := a.loadAnyCase(ctx, path, f.evidence, &request.Evidence)
 	switch {
 	case err != nil:
 		return err

@@ -2,8 +2,8 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
-	"fmt"
 	"os"
 	"strings"
 
@@ -38,8 +38,8 @@ func (f *evidenceFlags) given() bool {
 }
 
 // loadCase reads a model, and the evidence about it into e.
-func (a *app) loadCase(path string, f *evidenceFlags, e *api.Evidence) (*model.Network, error) {
-	doc, err := a.loadAnyCase(path, f, e)
+func (a *app) loadCase(ctx context.Context, path string, f *evidenceFlags, e *api.Evidence) (*model.Network, error) {
+	doc, err := a.loadAnyCase(ctx, path, f, e)
 	if err != nil {
 		return nil, err
 	}
@@ -52,16 +52,8 @@ func (f *evidenceFlags) read(n *model.Network, e *api.Evidence) error {
 			return err
 		}
 	}
-	for _, text := range f.findings {
-		err := e.Findings.Parse(n, text)
-		if errors.As(err, new(*model.NameError)) && strings.Contains(text, ",") && strings.Count(text, "=") > 1 {
-			return fmt.Errorf("%w (each finding goes after an -e of its own)", err)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return cmp.Or(f.likelihoods.each(e.Likelihoods.Parse), f.jeffrey.each(e.Jeffrey.Parse),
+	return cmp.Or(f.findings.each(func(text string) error { return e.Findings.Parse(n, text) }),
+		f.likelihoods.each(e.Likelihoods.Parse), f.jeffrey.each(e.Jeffrey.Parse),
 		f.interventions.each(func(text string) error { return e.Interventions.Parse(n, text) }))
 }
 
@@ -114,8 +106,10 @@ func splitNames(n *model.Network, words []string) (names []string) {
 	for _, word := range words {
 		if _, err := n.Find(word); err == nil {
 			names = append(names, word)
-		} else {
-			names = append(names, strings.Split(word, ",")...)
+			continue
+		}
+		for name := range strings.SplitSeq(word, ",") {
+			names = append(names, api.Unpadded(n, name))
 		}
 	}
 	return names

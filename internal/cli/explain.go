@@ -61,7 +61,7 @@ func (a *app) explainCommand() *cobra.Command {
 		if err := cmp.Or(f.settle(), a.checkOutput(f.output)); err != nil {
 			return err
 		}
-		n, err := a.loadCase(args[0], f.evidence, &r.Evidence)
+		n, err := a.loadCase(cmd.Context(), args[0], f.evidence, &r.Evidence)
 		if err != nil {
 			return err
 		}

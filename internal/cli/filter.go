@@ -69,7 +69,7 @@ func (a *app) filter(ctx context.Context, modelPath, path string, f *filterFlags
 	if err = cmp.Or(err, f.checkPaths(modelPath, path)); err != nil {
 		return err
 	}
-	n, err := a.loadNetwork(modelPath)
+	n, err := a.loadNetwork(ctx, modelPath)
 	if err != nil {
 		return err
 	}

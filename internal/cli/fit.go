@@ -133,7 +133,7 @@ func withAdvice(err error) error {
 }
 
 func (a *app) fit(ctx context.Context, modelPath string, paths []string, f *fitFlags) error {
-	n, err := a.loadNetwork(modelPath)
+	n, err := a.loadNetwork(ctx, modelPath)
 	if err != nil {
 		return err
 	}

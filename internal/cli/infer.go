@@ -37,7 +37,7 @@ func (a *app) inferCommand() *cobra.Command {
 		if err := check(); err != nil {
 			return err
 		}
-		doc, err := a.loadAnyCase(args[0], evidence, &request.Evidence)
+		doc, err := a.loadAnyCase(cmd.Context(), args[0], evidence, &request.Evidence)
 		if err != nil {
 			return err
 		}

@@ -116,7 +116,7 @@ func (a *app) completeRequest(cmd *cobra.Command, f *learnFlags, path string) (e
 		return err
 	}
 	if f.initial != "" {
-		n, err := a.loadNetwork(f.initial)
+		n, err := a.loadNetwork(cmd.Context(), f.initial)
 		if err != nil {
 			return err
 		}

@@ -12,8 +12,8 @@ import (
 )
 
 // loadNetwork is [app.loadDocument] for a file that must hold a network.
-func (a *app) loadNetwork(path string) (*model.Network, error) {
-	doc, err := a.loadDocument(context.Background(), path, false)
+func (a *app) loadNetwork(ctx context.Context, path string) (*model.Network, error) {
+	doc, err := a.loadDocument(ctx, path, false)
 	if err != nil {
 		return nil, err
 	}
@@ -27,6 +27,8 @@ func (a *app) loadDocument(ctx context.Context, path string, tables bool) (*form
 	doc, err := format.ReadDocumentFile(ctx, path, format.ReadOptions{Format: a.format, Tables: tables})
 	p.finish()
 	switch {
+	case ctx.Err() != nil: // short work would not notice
+		return nil, ctx.Err()
 	case err == nil:
 		a.warn(doc.Warnings...)
 		return doc, nil

@@ -51,10 +51,10 @@ func Main() int {
 		}
 		return exitClosedPipe
 	}
-	a.note("juncture: %v", withBetterCommand(err))
+	a.note("juncture: %v", withWayOut(err))
 	switch {
 	case !a.running || errors.As(err, new(usageError)):
-		a.note("Run '%s --help' for usage.", cmd.CommandPath())
+		a.showUsage(cmd)
 		return exitBadUsage
 	case errors.Is(err, model.ErrLimit):
 		return exitLimit
@@ -77,22 +77,6 @@ const runtimeBytes = 32 << 20
 func limitHeap(bytes int64) {
 	debug.SetMemoryLimit(min(bytes, debug.SetMemoryLimit(-1)-runtimeBytes) + runtimeBytes)
 }
-
-// withBetterCommand says which command takes a model that was refused.
-func withBetterCommand(err error) error {
-	switch lack, is := errors.AsType[*model.FeatureError](err); {
-	case is && lack.Feature == model.TwoSlices:
-		return fmt.Errorf("%w: follow a sequence with 'juncture filter', or write some steps out with 'juncture unroll'", err)
-	case is && lack.Feature == model.Decisions && lack.Target == "plain inference":
-		return fmt.Errorf("%w: 'juncture decide' solves it, and with --marginals shows its probabilities", err)
-	}
-	return err
-}
-
-// A usageError is a fault in the command line that only the command itself can see.
-type usageError struct{ error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
 // interruptible returns a context that Ctrl-C cancels. The command then has a
 // moment to tidy up; one that is blocked, as on reading a terminal, is ended.

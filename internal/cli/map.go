@@ -41,7 +41,7 @@ state of each variable alone, which infer shows.`,
 		if err := check(); err != nil {
 			return err
 		}
-		n, err := a.loadCase(args[0], evidence, &request.Evidence)
+		n, err := a.loadCase(cmd.Context(), args[0], evidence, &request.Evidence)
 		if err != nil {
 			return err
 		}

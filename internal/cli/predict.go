@@ -114,7 +114,7 @@ func (a *app) predict(ctx context.Context, modelPath, casesPath string, f *predi
 	if err = cmp.Or(err, f.checkPaths(modelPath, casesPath)); err != nil {
 		return err
 	}
-	n, err := a.loadNetwork(modelPath)
+	n, err := a.loadNetwork(ctx, modelPath)
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,6 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-	"strings"
 	"sync/atomic"
 
 	"github.com/spf13/cobra"
@@ -116,6 +115,7 @@ Exit status: 0 done, 1 bad input or impossible evidence, 2 bad usage, 3 a limit 
 	}
 	cobra.EnableCommandSorting = false // help lists the most used first
 	root.SetOut(a.stdout)
+	root.SetFlagErrorFunc(explainFlag)
 	a.addCommands(root, os.Args[1:])
 
 	flags := root.PersistentFlags()
@@ -147,21 +147,6 @@ func (a *app) start(cmd *cobra.Command, args []string) error {
 	}
 	a.running = true
 	return nil
-}
-
-// arguments accepts exactly the named positional arguments, and says which is missing.
-func arguments(names ...string) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		switch {
-		case len(args) < len(names):
-			return fmt.Errorf("%s needs the argument %s", cmd.Name(), names[len(args)])
-		case len(args) > len(names) && strings.Contains(args[len(names)], "=") && cmd.Flags().ShorthandLookup("e") != nil:
-			return fmt.Errorf("unexpected argument %q: each finding goes after an -e of its own", args[len(names)])
-		case len(args) > len(names):
-			return fmt.Errorf("unexpected argument %q", args[len(names)])
-		}
-		return nil
-	}
 }
 
 // version is the module's version as the Go tool recorded it.

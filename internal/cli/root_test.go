@@ -1,13 +1,13 @@
 package cli
 
 import (
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/spf13/pflag"
 
+	"github.com/juncture/juncture/internal/api"
 	"github.com/juncture/juncture/internal/service"
 )
 
@@ -30,11 +30,7 @@ func TestCommandsAndOperationsAreAlike(t *testing.T) {
 			}
 			continue
 		}
-		fields := map[string]bool{}
-		for _, field := range reflect.VisibleFields(operations[at].Request) {
-			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			fields[name] = true
-		}
+		fields := api.Fields(operations[at].Request)
 		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 			name := strings.ReplaceAll(flag.Name, "-", "_")
 			for _, key := range []string{flag.Name, cmd.Name() + " " + flag.Name} {
@@ -42,7 +38,7 @@ func TestCommandsAndOperationsAreAlike(t *testing.T) {
 					name = other
 				}
 			}
-			if name != "" && !fields[name] && !fields[name+"s"] {
+			if name != "" && fields[name] == nil && fields[name+"s"] == nil {
 				t.Errorf("%s --%s has no field in the request", cmd.Name(), flag.Name)
 			}
 		})

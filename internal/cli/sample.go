@@ -24,7 +24,7 @@ func (a *app) sampleCommand() *cobra.Command {
 		Args: arguments("MODEL"),
 	}
 	request, evidence, out := new(api.SampleRequest), a.evidenceFlags(cmd), new(predictFlags)
-	cmd.Flags().IntVarP(&request.Rows, "rows", "n", 10, "draw `N` cases")
+	cmd.Flags().IntVarP(&request.Rows, "rows", "n", api.DefaultRows, "draw `N` cases")
 	steps := cmd.Flags().Int("steps", 0, "from a two-slice model, draw sequences of `N` steps")
 	cmd.Flags().StringVarP(&out.output, "output", "o", "-", "write the cases to `FILE`, whole or not at all")
 	cmd.Flags().StringVar(&out.to, "to", "", "write this `format`: csv, tsv, jsonl or parquet (default: by the extension, or csv)")
@@ -39,7 +39,7 @@ func (a *app) sampleCommand() *cobra.Command {
 		if request.Seed = a.seed; request.Rows < 0 {
 			return usagef("-n must not be negative, but is %d", request.Rows)
 		}
-		n, err := a.loadCase(args[0], evidence, &request.Evidence)
+		n, err := a.loadCase(cmd.Context(), args[0], evidence, &request.Evidence)
 		if err != nil {
 			return err
 		}

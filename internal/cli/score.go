@@ -42,7 +42,7 @@ better, and a shorter description. A model brings its own states and bins, unles
 			return usagef("--equivalent-sample-size must be more than 0")
 		}
 		if r.DataOptions, err = f.parse(args[0]); err == nil && modelPath != "" {
-			r.Model, err = a.loadNetwork(modelPath)
+			r.Model, err = a.loadNetwork(cmd.Context(), modelPath)
 		}
 		if err != nil {
 			return err

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"os"
 	"runtime"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -63,6 +65,9 @@ func (a *app) settleServe(f *serveFlags) error {
 	if min(f.service.Timeout, f.service.JobTimeout, f.server.Drain) <= 0 || f.server.MaxConnections < 1 || f.service.Threads < 0 || f.service.Concurrency < 0 {
 		return usagef("the limits on time, connections, threads and concurrency must be positive")
 	}
+	if _, _, err := net.SplitHostPort(f.address); err != nil {
+		return usagef("--addr takes a host and a port, such as 127.0.0.1:9000, not %q", f.address)
+	}
 	token := os.Getenv(tokenVariable)
 	if f.tokenFile != "" {
 		text, err := os.ReadFile(f.tokenFile)
@@ -100,9 +105,12 @@ func (a *app) serve(ctx context.Context, paths []string, f *serveFlags) error {
 		}
 	}
 	s, err := server.Listen(f.address, svc, f.server)
-	if errors.Is(err, server.ErrNoToken) {
+	switch {
+	case errors.Is(err, server.ErrNoToken):
 		return usagef("%w: set %s or --token-file", err, tokenVariable)
-	} else if err != nil {
+	case errors.Is(err, syscall.EADDRINUSE):
+		return fmt.Errorf("%w: choose another port with --addr", err)
+	case err != nil:
 		return err
 	}
 	// Near the limit the collector runs more often, which also empties the pools of idle sessions.

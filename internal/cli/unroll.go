@@ -32,14 +32,14 @@ for any other command. The variable rain at step 3 is named rain_3; the start is
 	a.senseFlag(cmd, &sense)
 	_, _ = cmd.MarkFlagRequired("steps"), cmd.MarkFlagRequired("output")
 	completeFlag(cmd, "to", oneOf(format.Names()...))
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if steps < 1 {
 			return usagef("--steps must be at least 1")
 		}
 		if err := cmp.Or(a.checkOutput(output), checkModelOutput(output, f.Format)); err != nil {
 			return err
 		}
-		n, err := a.loadNetwork(args[0])
+		n, err := a.loadNetwork(cmd.Context(), args[0])
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"encoding"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/juncture/juncture/internal/api"
 	"github.com/juncture/juncture/internal/memlimit"
 	"github.com/juncture/juncture/internal/service"
 )
@@ -67,11 +69,19 @@ func (s *Server) fill(call *service.Call, w http.ResponseWriter, r *http.Request
 	case rt.Has(service.TakesFile) && strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/"):
 		return errors.New("send the file itself as the body, not a form: with curl, --data-binary @FILE")
 	case rt.Has(service.TakesFile):
-		call.File, err = s.readBody(call, w, r)
+		if call.File, err = s.readBody(call, w, r); err == nil && lostItsLines(r, rt, call.File) {
+			return errors.New("the table has no line ends: with curl, send it by --data-binary @FILE, since -d drops them")
+		}
 	case r.ContentLength != 0:
 		return fmt.Errorf("%s takes its request after ? in the URL, and no body", rt.Name)
 	}
 	return err
+}
+
+// lostItsLines reports whether a table seems to have come from curl -d, and would be read as a header with no rows.
+func lostItsLines(r *http.Request, rt *route, file []byte) bool {
+	return r.Header.Get("Content-Type") == "application/x-www-form-urlencoded" && len(file) > 0 && file[0] != '{' &&
+		!bytes.ContainsAny(file, "\r\n\x00") && api.Fields(rt.Request)["data_format"] != nil
 }
 
 func (s *Server) readBody(call *service.Call, w http.ResponseWriter, r *http.Request) (data []byte, err error) {
@@ -102,11 +112,7 @@ func queryToJSON(query string, request reflect.Type) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	fields := map[string]reflect.Type{}
-	for _, field := range reflect.VisibleFields(request) {
-		fields[jsonName(field)] = field.Type
-	}
-	object := map[string]any{}
+	fields, object := api.Fields(request), map[string]any{}
 	for key, texts := range values {
 		switch t := fields[key]; {
 		case t != nil && t.Kind() == reflect.Slice && isText(t.Elem()):

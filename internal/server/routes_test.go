@@ -118,6 +118,13 @@ func TestOperations(t *testing.T) {
 	conforms("failure", c.want(404, "GET /v1/jobs/none", "").body)
 }
 
+func TestATableThatCurlRanTogetherIsRefused(t *testing.T) {
+	c := serve(t, Options{}, folder(t, "asia.bif"))
+	form := []string{"Content-Type", "application/x-www-form-urlencoded"}
+	c.has(c.want(400, "POST /v1/models/asia/predict", "smoke,xrayyes,no", form...), "error.message", "--data-binary")
+	c.want(200, "POST /v1/models/asia/predict", "smoke,xray\nyes,no", form...)
+}
+
 func TestFaultsNameTheirCause(t *testing.T) {
 	c := serve(t, Options{}, folder(t, "asia.bif", "oil.yaml", "patient.json"))
 	for _, tc := range []struct {
@@ -127,13 +134,15 @@ func TestFaultsNameTheirCause(t *testing.T) {
 		{400, "POST /v1/models/asia/infer", `{"evidence": {"smok": "yes"}}`, `"smoke"`},
 		{400, "POST /v1/models/asia/infer", `{"smoke": "yes"}`, "findings go in"},
 		{400, "POST /v1/models/asia/infer", `{"evidence": {"smoke": "yes", "smoke": "no"}}`, "both"},
+		{400, "POST /v1/models/asia/infer", `{"target": "lung"}`, "seed, targets, trace"},
+		{400, "POST /v1/learn?tiers=a", "a,b\n", `field "tiers" has this string where a list belongs`},
 		{400, "POST /v1/models/asia/infer?targets=lung", "", "JSON body"},
 		{400, "POST /v1/models/asia/infer", `{"evidence": `, "request"},
 		{400, "POST /v1/models/asia/infer", `{"method": "guess"}`, "guess"},
 		{422, "POST /v1/models/asia/infer", `{"evidence": {"tub": "yes", "either": "no"}}`, "tub"},
 		{400, "POST /v1/models/asia/batch", `{"cases": [{}, {"evidence": {"tub": "maybe"}}]}`, "case 1"},
 		{400, "POST /v1/models/asia/filter?smooth=true&path=true", "", "at most one"},
-		{400, "POST /v1/models/oil/infer", "", "diagram"},
+		{400, "POST /v1/models/oil/infer", "", "decide solves it"},
 		{400, "POST /v1/models/patient/infer", "", "patient.json"},
 		{404, "POST /v1/models/asja/infer", "", `"asia"`},
 		{405, "GET /v1/models/asia/infer", "", "takes POST"},

@@ -205,5 +205,12 @@ func (c *Call) compiled(ctx context.Context) (*juncture.Model, error) {
 	if _, err := c.network(ctx); err != nil {
 		return nil, err
 	}
-	return c.entry.compiled()
+	m, err := c.entry.compiled()
+	switch lack, is := errors.AsType[*model.FeatureError](err); {
+	case is && lack.Feature == model.TwoSlices:
+		err = fmt.Errorf("%w: filter follows a sequence, and unroll writes some steps out", err)
+	case is && lack.Feature == model.Decisions:
+		err = fmt.Errorf("%w: decide solves it, and gives its marginals if asked", err)
+	}
+	return m, err
 }

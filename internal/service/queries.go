@@ -100,12 +100,17 @@ var errNegativeRows = errors.New("the number of rows must not be negative")
 // A SampleRequest asks for a table of cases.
 type SampleRequest struct {
 	api.SampleRequest
-	To string `json:"to,omitempty"` // the table's format; "" means CSV
+	// Count hides Rows, so that none can be told from the default.
+	Count *int   `json:"rows,omitempty"`
+	To    string `json:"to,omitempty"` // the table's format; "" means CSV
 	// Steps is the length of each of a two-slice model's sequences, whose number is then Rows.
 	Steps int `json:"steps,omitempty"`
 }
 
 func sample(ctx context.Context, c *Call, r *SampleRequest) (*File, error) {
+	if r.Rows = api.DefaultRows; r.Count != nil {
+		r.Rows = *r.Count
+	}
 	if r.Rows < 0 {
 		return nil, errNegativeRows
 	}

@@ -9,10 +9,14 @@ from common import EXAMPLES, load
 
 class Commands(unittest.TestCase):
     def test_filtering_agrees_with_the_unrolled_network(self):
-        model, days = load("umbrella.yaml"), pd.DataFrame({"umbrella": ["seen", None, "unseen"]}, list("abc"))
+        model, days = (
+            load("umbrella.yaml"),
+            pd.DataFrame({"umbrella": ["seen", None, "unseen"], "mm": [1.5, 2, 0], "step": 7}, list("abc")),
+        )
         want = model.unroll(3).infer({"umbrella_1": "seen", "umbrella_3": "unseen"}).marginals
         steps = model.filter(days, "rain", smooth=True)
         self.assertEqual(dict(steps["step"]), {"a": 1, "b": 2, "c": 3})
+        self.assertEqual(list(steps["mm"]), [1.5, 2, 0])
         for step, p in zip(steps["step"], steps["P(rain=yes)"], strict=True):
             self.assertAlmostEqual(p, want[f"rain_{step}"]["yes"], 12)
         self.assertEqual(model.filter(EXAMPLES / "umbrella.csv")["day"][1], "Tue")
@@ -29,7 +33,7 @@ class Commands(unittest.TestCase):
             run = model.simulate(plan.policy_file, episodes=500, seed=3)
             self.assertLess(abs(run.mean - plan.value), run.high - run.low)
             self.assertNotEqual(run.mean, model.simulate(plan.policy_file, episodes=500, seed=4).mean)
-        turns = model.simulate(plan.policy_file, observations=["growl-left"] * 2).turns
+        turns = model.simulate(plan, observations=["growl-left"] * 2).turns
         self.assertEqual([turn["action"] for turn in turns], ["listen", "listen", "open-right"])
         self.assertAlmostEqual(turns[1]["belief"]["left"], 0.85)
 
@@ -48,6 +52,15 @@ class Commands(unittest.TestCase):
         self.assertEqual(states, {"zone": 20, "size": 5, "x": 2})
         self.assertEqual(len(juncture.learn(cases, cuts={"zone": [9]}, drop="x").variables["zone"].states), 2)
         self.assertEqual(juncture.score(cases, dag="[zone]").parameters, 19)
+
+    def test_slips_name_their_cause(self):
+        for call, message in (
+            (lambda: load().infer("lung"), "comes before the targets"),
+            (lambda: load().infer(target="lung"), '^unknown field "target": .* targets'),
+            (lambda: juncture.learn(EXAMPLES / "patients.csv", required=["ab"]), "pairs"),
+            (lambda: load("tiger.pomdp").simulate(load("tiger.pomdp").plan()), "with_policy"),
+        ):
+            self.assertRaisesRegex((TypeError, juncture.InputError), message, call)
 
     def test_a_joint_follows_the_marginals(self):
         result = load().infer({"asia": "no"}, ["lung", "smoke", "lung"], joint=["smoke", "lung"])

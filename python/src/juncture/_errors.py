@@ -1,5 +1,6 @@
 """The engine's faults, as exceptions."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -50,6 +51,9 @@ _CLASSES: dict[str, type[JunctureError]] = {
 
 
 def exception(fault: dict[str, Any]) -> JunctureError:
-    error = _CLASSES.get(fault["code"], EngineError)(fault.pop("message"))
+    message, in_request = re.subn(r"^request(:\d+)?: ", "", fault.pop("message"))
+    if in_request:  # which is a text that the caller never saw
+        fault.pop("line", None)
+    error = _CLASSES.get(fault["code"], EngineError)(message)
     vars(error).update(fault)
     return error

@@ -21,6 +21,9 @@ def request(options: Mapping[str, Any]) -> dict[str, Any]:
     """Put the options of learn into the shape of its request. None leaves a default alone."""
     fields = named(options)
     for key in fields.keys() & {"required", "forbidden", "initial"}:
+        fields[key] = list(fields[key])
+        if any(isinstance(arc, str) for arc in fields[key]):
+            raise TypeError(f"{key} is a list of (parent, child) pairs")
         fields[key] = [{"from": text(parent), "to": text(child)} for parent, child in fields[key]]
     return fields
 

@@ -126,8 +126,11 @@ class Model(Resident):
 
     def _findings(self, given: Findings) -> dict[str, str]:
         findings = {}
-        if type(given) is not dict and hasattr(given, "to_numpy"):
-            return self._findings(_row(given))
+        if type(given) is not dict:
+            if hasattr(given, "to_numpy"):
+                return self._findings(_row(given))
+            if not hasattr(given, "items"):
+                raise TypeError(f"evidence maps variables to states, and comes before the targets: got {given!r}")
         for name, state in given.items():
             if type(name) is type(state) is str:  # the usual case, without a call
                 findings[name] = state
@@ -183,11 +186,14 @@ class Model(Resident):
         return Plan(self._call("plan", named(options))[0])
 
     def simulate(self, policy: Any = None, **options: Any) -> Simulation:
-        """Run a policy: a plan's policy_file, the path of one in JSON, or else one that is planned or learnt.
+        """Run a policy: that of plan(with_policy=True), one in a JSON file, or else one that is planned or learnt.
 
         Options: those of plan; episodes, steps, learner, training; or observations, to follow a POMDP's policy.
         """
-        if _tables.is_path(policy):
+        if isinstance(policy, Plan):
+            if (policy := policy.policy_file) is None:
+                raise InputError("the plan does not hold its policy: make it with with_policy=True")
+        elif _tables.is_path(policy):
             policy = json.loads(Path(policy).read_bytes())
         return Simulation(self._call("simulate", named({**options, "policy": policy}))[0])
 
@@ -245,6 +251,9 @@ class Model(Resident):
         frame = _tables.decode(*self._call("filter", request, file)).astype({"step": int})
         if not isinstance(steps, str | os.PathLike) and options.get("wide") is None and len(frame) == len(steps):
             frame.index = steps.index
+            for name, column in steps.items():  # those that passed through came back as text
+                if text(name) in frame and f"{text(name)}_input" not in frame:
+                    frame[text(name)] = column.array
         return frame
 
     def fit(self, cases: Table, **options: Any) -> "Model":

@@ -8,11 +8,10 @@ from typing import Any
 Names = str | Iterable[str]
 """One name, or several."""
 
-# The fields of requests that hold a name, a list of names, or a list of such lists.
+# The fields of requests that hold a name, or a list of names.
 _NAME = {"class", "intervention", "sequence", "start", "state", "weight"}
 _LIST = {"before", "categorical", "columns", "drop", "fixed", "joint", "missing", "observations", "observe", "order"}
 _LIST |= {"parts", "sense", "targets", "wide"}
-_GROUPS = {"tied", "tiers"}
 
 
 def text(value: Any) -> str:
@@ -52,6 +51,8 @@ def named(options: Mapping[str, Any]) -> dict[str, Any]:
             fields[key] = text(value)
         elif key in _LIST:
             fields[key] = names(value)
-        elif key in _GROUPS:  # a bare name is left to be refused, since a group of one would tie nothing
+        elif key == "tiers":
+            fields[key] = [names(tier) for tier in value] if isinstance(value, list | tuple) else value
+        elif key == "tied":  # a bare name is left to be refused, since a group of one would tie nothing
             fields[key] = [names(group) if isinstance(group, list | tuple | set) else group for group in value]
     return fields
