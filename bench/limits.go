@@ -27,7 +27,7 @@ func (b *bench) limits(ctx context.Context) (*table, error) {
 	peak, bandwidth := 48*rounds/adding[0]/1e6, 16*cells/copying[0]/1e6
 	t := &table{
 		note: fmt.Sprintf(`One core does %.3g billion multiply-adds a second in registers, and moves %.3g GB a second when it copies 256 MiB.
-Bytes count each table once as it is written and once as it is read, so tables that fit in a cache can pass 100%%.
+Bytes are those that each step reads and writes, so tables that fit in a cache can pass 100%%.
 Networks have a likelihood on every variable, and a warm plan.`, peak, bandwidth),
 		subject: "Work",
 		columns: []column{{"Milliseconds", measure}, {"Billion multiply-adds a second", measure}, {"% of peak", measure}, {"GB a second", measure}, {"% of bandwidth", measure}},
@@ -49,14 +49,14 @@ Networks have a likelihood on every variable, and a warm plan.`, peak, bandwidth
 		if err != nil {
 			return nil, err
 		}
-		add(step.name, ms, p.MultiplyAdds(), float64(p.Bytes()))
+		add(step.name, ms, p.MultiplyAdds(), p.Traffic())
 	}
 	return t, b.eachNetwork(func(n *network) error {
 		if n.reference["total_table_size"] < 9e6 {
 			return nil
 		}
 		ms, work, bytes, err := b.timeWhole(ctx, n)
-		add(n.name, ms, work, 2*bytes)
+		add(n.name, ms, work, bytes)
 		return err
 	})
 }
@@ -94,6 +94,7 @@ func (b *bench) timeWhole(ctx context.Context, n *network) (ms, work, bytes floa
 	}
 	m := engine.New(potentials, len(n.Variables), engine.Options{MaxBytes: 1 << 32, MaxWork: 1e13})
 	solver, e, out := m.NewSolver(), m.NewEvidence(), make([]float64, m.First[m.Visible])
+	solver.Method = engine.ShaferShenoy // with no slices, whose shared steps would be counted but not run
 	weight := 1.0
 	times, err := b.repeat(func() error {
 		weight++
@@ -106,6 +107,6 @@ func (b *bench) timeWhole(ctx context.Context, n *network) (ms, work, bytes floa
 	if err != nil {
 		return 0, 0, 0, err
 	}
-	work, bytes, err = solver.Cost(ctx, &e, nil)
-	return times[0], work, bytes, err
+	cost, err := solver.Cost(ctx, &e, nil)
+	return times[0], cost.MultiplyAdds, cost.Traffic, err
 }

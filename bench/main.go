@@ -36,6 +36,7 @@ var sections = []section{
 	{"structure", "The default search for arcs", (*bench).structure},
 	{"large", "Learning from large tables", (*bench).largeTables},
 	{"validation", "Cross-validation", (*bench).validation},
+	{"uai", "The UAI 2014 set", (*bench).competitionMarginals},
 	{"probable", "The most probable state", (*bench).probable},
 	{"wide", "Wide models", (*bench).wide},
 	{"serve", "The service under load", (*bench).serve},

@@ -24,8 +24,8 @@ func (t *Tree) Stats(ctx context.Context) (Stats, error) {
 	}
 	stats := Stats{Width: jt.Width(), Cliques: len(jt.Cliques), TotalTableSize: jt.TotalTableSize()}
 	none := t.engine.NewEvidence()
-	stats.MultiplyAdds, stats.MemoryBytes, err = t.engine.NewSolver().Cost(ctx, &none, nil)
-	if errors.Is(err, engine.ErrImpossible) {
+	cost, err := t.engine.NewSolver().Cost(ctx, &none, nil)
+	if stats.MultiplyAdds, stats.MemoryBytes = cost.MultiplyAdds, cost.Bytes; errors.Is(err, engine.ErrImpossible) {
 		err = &ImpossibleError{}
 	}
 	return stats, err

@@ -23,24 +23,30 @@ func (m *Model) Order(ctx context.Context) ([]int, error) {
 	return order, err
 }
 
-// Cost returns the multiply-adds and the bytes of tables that [Solver.Marginals]
-// would take, without taking them. For a query that would be refused they are estimates.
-func (s *Solver) Cost(ctx context.Context, e *Evidence, targets []int) (work, bytes float64, err error) {
+// A Cost is what a query takes.
+type Cost struct {
+	MultiplyAdds float64
+	Bytes        float64 // of tables, at once
+	Traffic      float64 // bytes that the steps read and write; 0 for a query that would be refused
+}
+
+// Cost returns what [Solver.Marginals] would take, without taking it. For a query that would be refused it is an estimate.
+func (s *Solver) Cost(ctx context.Context, e *Evidence, targets []int) (Cost, error) {
 	if err := s.shapeMarginals(e, targets); err != nil {
-		return 0, 0, err
+		return Cost{}, err
 	}
 	var c compiled
 	if err := s.plan(ctx, &c); err != nil {
 		work, cells, err := estimate(err)
-		return work, 8 * cells, err
+		return Cost{MultiplyAdds: work, Bytes: 8 * cells}, err
 	}
 	work, cells, _ := c.tree.Size()
 	if err := c.fit(ctx, s.m); errors.Is(err, model.ErrLimit) {
-		return min(work*c.sweeps(), graph.MaxSize), min(8*cells, graph.MaxSize), nil
+		return Cost{MultiplyAdds: min(work*c.sweeps(), graph.MaxSize), Bytes: min(8*cells, graph.MaxSize)}, nil
 	} else if err != nil {
-		return 0, 0, err
+		return Cost{}, err
 	}
-	return c.program.MultiplyAdds() * c.slices(), float64(c.program.Bytes()), nil
+	return Cost{c.program.MultiplyAdds() * c.slices(), float64(c.program.Bytes()), c.program.Traffic() * c.slices()}, nil
 }
 
 // estimate turns a refusal to plan into the work and the cells that it foresaw. Other errors pass.

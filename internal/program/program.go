@@ -71,6 +71,15 @@ func (p *Program) Bytes() int64 { return 8 * int64(p.cells) }
 // MultiplyAdds returns the cost of running every step.
 func (p *Program) MultiplyAdds() float64 { return p.work }
 
+// Traffic returns the bytes that running every step reads and writes.
+func (p *Program) Traffic() (bytes float64) {
+	for i := range p.steps {
+		s := &p.steps[i]
+		bytes += 8 * float64(p.tables[s.a].cells+p.tables[s.b].cells+p.tables[s.c].cells)
+	}
+	return bytes
+}
+
 // Axes returns t's variables, the slowest first.
 func (p *Program) Axes(t Table) []int { return p.tables[t].axes }
 

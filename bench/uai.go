@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -15,13 +16,15 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/juncture/juncture/jtree"
+	"github.com/juncture/juncture"
+	"github.com/juncture/juncture/format"
 )
 
 // An instance is one model of the UAI 2014 competition.
 type instance struct {
 	name, path, evidence string
-	PublishedLog10Z      float64 `json:"published_log10_z"`
+	PublishedLog10Z      float64  `json:"published_log10_z"`
+	LogZ                 *float64 `json:"log_z"` // if a peer has found it exactly
 }
 
 func (b *bench) eachInstance(visit func(instance) error) error {
@@ -95,7 +98,7 @@ func (b *bench) probable(ctx context.Context) (*table, error) {
 
 func (b *bench) wide(ctx context.Context) (*table, error) {
 	t := &table{
-		note:    "The widest instances, solved exactly for all marginals on one thread: freely and, for the grid, with `--max-memory 64MiB`.",
+		note:    "The widest instances, solved exactly for all marginals on one thread: freely, and with `--max-memory 64MiB`.",
 		subject: "Instance",
 		columns: []column{{"Error in log10 Z", measure}, {"Seconds", measure}, {"MiB", measure}, {"Seconds, capped", measure}, {"MiB, capped", measure}},
 	}
@@ -112,10 +115,6 @@ func (b *bench) wide(ctx context.Context) (*table, error) {
 		}
 		row := []float64{math.Abs(result.LogEvidence/math.Ln10 - in.PublishedLog10Z)}
 		for _, command := range [][]string{args, slices.Concat(args, []string{"--max-memory", "64MiB"})} {
-			if len(command) > len(args) && in.name != "Grids_15" { // the others need so many slices that it takes over a minute in all
-				row = append(row, math.NaN(), math.NaN())
-				continue
-			}
 			var peak float64
 			took, err := stopwatch(func() (err error) {
 				peak, err = peakMemory(ctx, command...)
@@ -131,28 +130,87 @@ func (b *bench) wide(ctx context.Context) (*table, error) {
 	})
 }
 
-func (b *bench) sampling(ctx context.Context) (*table, error) {
-	t := &table{
-		note:    "Thousands of rows a second from `Session.Sample` on one thread: with no evidence, and given one case.",
-		subject: "Network",
-		columns: []column{{"Forward", measure}, {"Given evidence", measure}},
+// competitionMarginals times libDAI and Merlin, which do not install from packages, and so are named in the environment.
+func (b *bench) competitionMarginals(ctx context.Context) (*table, error) {
+	const patience, room = 30 * time.Second, 16 << 30
+	libdai, merlin := os.Getenv("JUNCTURE_LIBDAI"), os.Getenv("JUNCTURE_MERLIN")
+	if libdai == "" || merlin == "" {
+		return nil, errors.New("name the peers' programs in JUNCTURE_LIBDAI and JUNCTURE_MERLIN: see bench/README.md")
 	}
-	return t, b.eachNetwork(func(n *network) error {
-		defer limitCores(1)()
-		tree, err := jtree.Compile(ctx, n.Network, jtree.Options{Threads: 1})
+	t := &table{
+		note: `Milliseconds for all marginals, from the file, on one thread. The peers and ` + "`infer`" + ` are whole processes; the Go API reads, compiles and
+answers in a running one. A peer gets 30 s and 16 GiB, and a dash is no answer. Where neither has one, the time until the
+later gave up stands for the best, so those gains are lower bounds.`,
+		subject: "Instance",
+		columns: []column{{"libDAI", measure}, {"Merlin", measure}, {"Best", measure}, {"`infer`", measure}, {"Gain", gain}, {"Go API", measure}, {"Gain", gain}},
+	}
+	peer := func(command ...string) (answered, took float64) {
+		ctx, cancel := context.WithTimeout(ctx, patience)
+		defer cancel()
+		run := func() error {
+			return execute(ctx, nil, "prlimit", append([]string{"--core=0", fmt.Sprint("--as=", int64(room))}, command...)...)
+		}
+		first, err := stopwatch(run)
+		if took = milliseconds(first); err != nil {
+			return math.NaN(), took
+		}
+		if first < time.Second {
+			again, _ := stopwatch(run)
+			took = min(took, milliseconds(again))
+		}
+		return took, took
+	}
+	return t, b.eachInstance(func(in instance) error {
+		if in.LogZ == nil {
+			return nil
+		}
+		whole, err := b.repeat(func() error {
+			return execute(ctx, nil, b.binary, "infer", in.path, "--evidence", in.evidence, "--json", "--threads", "1")
+		})
 		if err != nil {
 			return err
 		}
-		var row []float64
-		for s := tree.NewSession(); len(row) < 2 && err == nil; err = enter(s, n.cases(0, 1).States) {
-			rows := 4e6 / len(n.Variables)
-			times, err := b.repeat(func() error { return s.Sample(ctx, rows, 1, func(*jtree.Cases) error { return nil }) })
-			if err != nil {
-				return err
-			}
-			row = append(row, float64(rows)/times[0])
+		inside, err := b.repeat(func() error { return in.answer(ctx) })
+		if err != nil {
+			return err
 		}
-		t.add(n.name, row...)
-		return err
+		first, firstTook := peer(libdai, in.path, in.evidence)
+		second, secondTook := peer(merlin, "--input-file", in.path, "--evidence-file", in.evidence, "--task", "MAR", "--algorithm", "cte",
+			"--output-file", filepath.Join(b.scratch, "merlin"))
+		best := max(firstTook, secondTook)
+		for _, took := range [...]float64{first, second} {
+			if took < best {
+				best = took
+			}
+		}
+		process, library := whole[len(whole)/2], inside[len(inside)/2]
+		t.add(in.name, first, second, best, process, best/process, library, best/library)
+		return nil
 	})
+}
+
+// answer finds all marginals through the Go API, and checks the partition function.
+func (in instance) answer(ctx context.Context) error {
+	defer limitCores(1)()
+	n, _, err := juncture.Load(in.path)
+	if err != nil {
+		return err
+	}
+	text, err := os.ReadFile(in.evidence)
+	if err != nil {
+		return err
+	}
+	evidence, err := format.ReadEvidence(in.evidence, text)
+	if err != nil {
+		return err
+	}
+	m, err := juncture.Compile(ctx, n, juncture.Options{Threads: 1, FewQueries: true})
+	if err != nil {
+		return err
+	}
+	posterior, err := m.Infer(ctx, evidence)
+	if err == nil && !(math.Abs(posterior.LogEvidence-*in.LogZ) < 1e-6*(1+math.Abs(*in.LogZ))) {
+		return fmt.Errorf("ln Z is %v, but should be %v", posterior.LogEvidence, *in.LogZ)
+	}
+	return err
 }
