@@ -11,7 +11,7 @@ class Commands(unittest.TestCase):
     def test_filtering_agrees_with_the_unrolled_network(self):
         model, days = (
             load("umbrella.yaml"),
-            pd.DataFrame({"umbrella": ["seen", None, "unseen"], "mm": [1.5, 2, 0], "step": 7}, list("abc")),
+            pd.DataFrame({"umbrella": ["seen", None, "unseen"], "mm": [1.5, 2, 0], "step": [1, 2, 3]}, list("abc")),
         )
         want = model.unroll(3).infer({"umbrella_1": "seen", "umbrella_3": "unseen"}).marginals
         steps = model.filter(days, "rain", smooth=True)
