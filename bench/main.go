@@ -32,6 +32,7 @@ var sections = []section{
 	{"limits", "Near the machine's limits", (*bench).limits},
 	{"em", "EM", (*bench).em},
 	{"dask", "EM on two workers", (*bench).dask},
+	{"csv", "Reading CSV", (*bench).csv},
 	{"climbing", "Hill climbing", (*bench).climbing},
 	{"structure", "The default search for arcs", (*bench).structure},
 	{"large", "Learning from large tables", (*bench).largeTables},

@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/juncture/juncture/internal/decimal"
@@ -77,42 +78,60 @@ func appendField(dst []byte, cell string) []byte {
 	return append(append(append(dst, '"'), strings.ReplaceAll(cell, `"`, `""`)...), '"')
 }
 
-// An escapedColumn holds a gap and then each value as it is printed, so that each is escaped only once.
-type escapedColumn struct {
-	text []byte
-	ends []int
+// escaped holds, for each text field, a gap and then each value as it is printed after its label,
+// so that each is escaped only once.
+type escaped struct {
+	text  []byte
+	ends  []int
+	picks []int32 // row by row, where each cell starts in ends
 }
 
-func (e *escapedColumn) fill(f *textFormat, t Type, values []string) {
-	e.text, e.ends = append(e.text[:0], f.gap...), append(e.ends[:0], 0, len(f.gap))
-	for _, value := range values {
-		if value == "" {
-			e.text = append(e.text, f.gap...)
-		} else {
-			e.text = f.escape(t, e.text, value)
+// shortCell is the size up to which a cell is copied without a call, and so the room that must follow it.
+const shortCell = 16
+
+func (e *escaped) fill(f *textFormat, rows *Rows) {
+	columns, c := len(rows.Text), 0
+	e.text, e.ends, e.picks = e.text[:0], append(e.ends[:0], 0), slices.Grow(e.picks[:0], rows.N*columns)[:rows.N*columns]
+	for _, part := range f.parts {
+		if part.numbers != nil {
+			continue
 		}
+		e.text = append(append(e.text, part.label...), f.gap...)
+		first := int32(len(e.ends))
 		e.ends = append(e.ends, len(e.text))
+		for _, value := range rows.Text[c].Values {
+			if e.text = append(e.text, part.label...); value == "" {
+				e.text = append(e.text, f.gap...)
+			} else {
+				e.text = f.escape(f.types[c], e.text, value)
+			}
+			e.ends = append(e.ends, len(e.text))
+		}
+		for row, code := range rows.Text[c].Codes[:rows.N] {
+			e.picks[row*columns+c] = first + code
+		}
+		c++
 	}
+	e.text = slices.Grow(e.text, shortCell)
 }
 
 func (f *textFormat) encode(rows *Rows) {
-	for c := range rows.Text {
-		if c == len(rows.cells) {
-			rows.cells = append(rows.cells, escapedColumn{})
-		}
-		rows.cells[c].fill(f, f.types[c], rows.Text[c].Values)
-	}
-	text, numbers := rows.text[:0], rows.Numbers
-	for row := range rows.N {
-		c := 0
-		for _, part := range f.parts {
-			if part.numbers != nil {
-				text, numbers = part.numbers.Append(text, numbers), numbers[part.numbers.Len():]
+	e := &rows.cells
+	e.fill(f, rows)
+	text, numbers, picks := rows.text[:0], rows.Numbers, e.picks
+	for range rows.N {
+		for i := range f.parts {
+			if template := f.parts[i].numbers; template != nil {
+				text, numbers = template.Append(text, numbers), numbers[template.Len():]
 				continue
 			}
-			cells, code := &rows.cells[c], rows.Text[c].Codes[row]
-			text = append(append(text, part.label...), cells.text[cells.ends[code+1]:cells.ends[code+2]]...)
-			c++
+			cell, at := e.text[e.ends[picks[0]]:e.ends[picks[0]+1]], len(text)
+			if picks = picks[1:]; len(cell) > shortCell || at+shortCell > cap(text) {
+				text = append(text, cell...)
+				continue
+			}
+			*(*[shortCell]byte)(text[at : at+shortCell]) = [shortCell]byte(cell[:shortCell])
+			text = text[:at+len(cell)]
 		}
 		text = append(text, f.end...)
 	}

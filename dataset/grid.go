@@ -3,6 +3,7 @@ package dataset
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"slices"
 	"unicode/utf8"
@@ -13,12 +14,13 @@ import (
 type grid struct {
 	starts []uint32 // of each cell, row by row, and of what follows the last
 	seen   *[1 << seenBits]sighting
-	column uint32 // counts all that have been decoded, so that earlier sightings need no clearing
-	cells  [][]byte
-	raw    []byte
+	// Columns are numbered on from block to block, so that earlier sightings need no clearing.
+	column, taken uint32
+	cells         [][]byte
+	raw           []byte
 }
 
-const seenBits = 9
+const seenBits = 11
 
 // A sighting is a cell's first 16 bytes, or its first and last 8 if it has more.
 type sighting struct {
@@ -53,18 +55,33 @@ func (g *grid) decode(b *Block, d dialect) bool {
 	if g.seen == nil {
 		g.seen = new([1 << seenBits]sighting)
 	}
-	for c := range b.dictionaries {
-		if g.column++; g.column == 0 {
-			*g.seen, g.column = [len(g.seen)]sighting{}, 1
-		}
-		dictionary := &b.dictionaries[c]
-		dictionary.codes = dictionary.codes[:rows]
-		for row := 0; ; row++ {
-			if row += g.recall(dictionary.codes[row:], b.text, row*columns+c, columns); row == rows {
-				break
-			}
-			if !g.meet(dictionary, row, b.text, row*columns+c, d) {
-				return false
+	return g.decodeTiles(b, d)
+}
+
+// decodeTiles takes so few rows at a time that their text stays in cache from one column to the next,
+// unless there are too many columns for their sightings to last from one tile to the next.
+func (g *grid) decodeTiles(b *Block, d dialect) bool {
+	rows, columns, tile := len(b.Lines), len(b.dictionaries), 64
+	if columns > len(g.seen)/8 {
+		tile = rows
+	}
+	if g.taken > math.MaxUint32-MaxColumns {
+		*g.seen, g.taken = [len(g.seen)]sighting{}, 0
+	}
+	base := g.taken + 1
+	g.taken += uint32(columns)
+	for first := 0; first < rows; first += tile {
+		end := min(first+tile, rows)
+		for c := range b.dictionaries {
+			into := &b.dictionaries[c]
+			into.codes, g.column = into.codes[:end], base+uint32(c)
+			for row := first; ; row++ {
+				if row += g.recall(into.codes[row:], b.text, row*columns+c, columns); row == end {
+					break
+				}
+				if !g.meet(into, row, b.text, row*columns+c, d) {
+					return false
+				}
 			}
 		}
 	}
@@ -72,7 +89,7 @@ func (g *grid) decode(b *Block, d dialect) bool {
 }
 
 func (g *grid) slot(low, high uint64) *sighting {
-	return &g.seen[(low+bits.RotateLeft64(high, 5))*multiplier>>(64-seenBits)]
+	return &g.seen[(low+bits.RotateLeft64(high, 5)+uint64(g.column)<<32)*multiplier>>(64-seenBits)]
 }
 
 // recallGo codes every so many cells from one on, up to the first that is long or new, and returns their number.

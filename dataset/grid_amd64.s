@@ -77,6 +77,7 @@ cell:
 	MOVQ AX, R13
 	ROLQ $5, R13
 	ADDQ DX, R13
+	ADDQ R12, R13
 	IMULQ multiplier+72(FP), R13
 	SHRQ $(64-const_seenBits), R13
 	SHLQ $5, R13 // a sighting has 32 bytes

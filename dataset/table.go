@@ -30,7 +30,7 @@ func ReadAll(ctx context.Context, r *Reader, missing []string, maxBytes int64) (
 	maxBytes = memlimit.Bytes(maxBytes)
 	g := gatherer{table: Table{Gaps: map[string]int{}}, withNA: map[int]bool{}, missing: missingTokens(missing), usual: missing == nil}
 	for block := new(Block); ; {
-		if err := r.Read(block, 512); errors.Is(err, io.EOF) {
+		if err := r.Read(block, max(512, 1<<15/max(len(r.Columns()), 1))); errors.Is(err, io.EOF) {
 			table := g.finish(r.Columns(), r.decimal)
 			r.notes = append(r.notes, g.notesOnNA()...)
 			return table, nil
@@ -118,7 +118,7 @@ func (g *gatherer) widen(columns int) {
 // isGap takes nan, n/a and NULL for the usual tokens, but not Nan or na, which are as likely to be values.
 func (g *gatherer) isGap(value string) bool {
 	return value == "" || slices.ContainsFunc(g.missing, func(token string) bool {
-		return token == value || g.usual && len(token) > 2 && len(token) == len(value) &&
+		return token == value || g.usual && len(token) > 2 && len(token) == len(value) && strings.EqualFold(token, value) &&
 			(value == strings.ToLower(token) || value == strings.ToUpper(token))
 	})
 }

@@ -22,7 +22,7 @@ type Rows struct {
 
 	text    []byte
 	encoded bool
-	cells   []escapedColumn
+	cells   escaped
 }
 
 // A Sink takes the rows of a file for a [Codec].

@@ -2,21 +2,29 @@ package learn
 
 import (
 	"fmt"
-	"slices"
-	"strings"
+
+	"github.com/juncture/juncture/internal/enum"
 )
 
 // check allows the empty name, which stands for the default.
 func check[T ~string](kind string, name T, all []T) error {
-	if name != "" && !slices.Contains(all, name) {
-		return fmt.Errorf("there is no %s %q: choose from %v", kind, name, all)
+	parsed, err := parse(kind, string(name), all)
+	if err == nil && parsed != name {
+		err = fmt.Errorf("the %s %q is spelt %q", kind, name, parsed)
 	}
-	return nil
+	return err
 }
 
 func parse[T ~string](kind, name string, all []T) (T, error) {
-	value := T(strings.ToLower(name))
-	return value, check(kind, value, all)
+	names := enum.Names[int]{Kind: kind}
+	for _, value := range all {
+		names.Names = append(names.Names, string(value))
+	}
+	i, err := names.Parse(name)
+	if err != nil || name == "" {
+		return "", err
+	}
+	return all[i], nil
 }
 
 // ParseMethod returns the method with a name, in any letter case.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -41,11 +42,22 @@ func oneOfThese[T ~string](values []T) cobra.CompletionFunc {
 	return oneOf(words...)
 }
 
+// respell gives a flag's value its usual spelling.
+func respell[T ~string](value *T, parse func(string) (T, error)) (err error) {
+	if *value, err = parse(string(*value)); err != nil {
+		return usageError{err}
+	}
+	return nil
+}
+
 // parse returns the options for the table at path, before its columns are known.
 func (f *columnFlags) parse(path string) (learn.DataOptions, error) {
 	opt := f.options
 	if opt.File, opt.Cuts = path, map[string][]float64{}; path == "-" {
 		opt.File = "standard input"
+	}
+	if err := cmp.Or(respell(&opt.Binning, learn.ParseBinning), respell(&opt.Weighting, learn.ParseWeighting)); err != nil {
+		return opt, err
 	}
 	for _, text := range f.cuts {
 		at := strings.LastIndex(text, "=")

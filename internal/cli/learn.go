@@ -109,6 +109,9 @@ func (a *app) completeRequest(cmd *cobra.Command, f *learnFlags, path string) (e
 	if r.Data.DataOptions, err = f.parse(path); err != nil {
 		return err
 	}
+	if err := cmp.Or(respell(&r.Method, learn.ParseMethod), respell(&r.Score, learn.ParseScore)); err != nil {
+		return err
+	}
 	if r.Required, err = parseArcs(f.required); err != nil {
 		return err
 	}

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"unsafe"
+
+	"github.com/juncture/juncture/internal/kernel"
+	"github.com/juncture/juncture/internal/slab"
 )
 
 // A Counter counts families in one table. Give each goroutine its own.
@@ -20,7 +23,8 @@ type Counter struct {
 	cells        []cell
 	totals       []float64
 	counts       []float64
-	isWide       bool // the family has too many cells for one key
+	held         []float64 // the counts of every cell
+	isWide       bool      // the family has too many cells for one key
 
 	// For a remote table: what the next pass will also ask, and what the last one asked and gave.
 	foreseen, asked []Query
@@ -117,12 +121,48 @@ func (c *Counter) extend(child int, parents []int, visit Visitor) (cells int) {
 		c.sortWidely()
 	}
 	t := c.table
+	if largest := c.cellToSpare(); largest >= 0 {
+		c.visitSparing(largest, visit)
+		return len(c.cells)
+	}
 	for i, cell := range c.cells {
 		clear(c.counts)
 		t.add(c.counts, c.order[cell.start:cell.end])
 		visit(cell.state, c.counts, c.isLast(i))
 	}
 	return len(c.cells)
+}
+
+// cellToSpare returns a cell that is quicker found as what the others leave of the whole table, or -1.
+func (c *Counter) cellToSpare() int {
+	const mostHeld = 1 << 15
+	t, largest, most, rows := c.table, -1, 0, 0
+	for i, cell := range c.cells {
+		size := int(cell.end - cell.start)
+		if rows += size; size > most {
+			largest, most = i, size
+		}
+	}
+	if t.whole == nil || rows < t.Rows() || most < 64*len(c.cells) || len(c.cells)*t.Width > mostHeld {
+		return -1
+	}
+	return largest
+}
+
+func (c *Counter) visitSparing(spared int, visit Visitor) {
+	t := c.table
+	c.held = slab.Zeroed(c.held, len(c.cells)*t.Width)
+	counts := func(i int) []float64 { return c.held[i*t.Width:][:t.Width] }
+	copy(counts(spared), t.whole)
+	for i, cell := range c.cells {
+		if i != spared {
+			t.add(counts(i), c.order[cell.start:cell.end])
+			kernel.AddScaled(counts(spared), counts(spared), counts(i), -1)
+		}
+	}
+	for i, cell := range c.cells {
+		visit(cell.state, counts(i), c.isLast(i))
+	}
 }
 
 func (c *Counter) isLast(i int) bool {

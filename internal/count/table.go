@@ -47,7 +47,8 @@ type Table struct {
 	narrow   int // the positions that the bits cover
 	// spared, unless it is 0, says that the bits leave out each variable's last state, and cover so many positions.
 	spared int
-	wide   []int // the variables after those
+	whole  []float64 // the counts of all rows, if they are exact
+	wide   []int     // the variables after those
 
 	remote *remote // if it is set, the table holds no rows
 }
@@ -120,7 +121,13 @@ func New(r *Rows) *Table {
 	}
 	t.place()
 	t.spare()
-	t.setBits()
+	if t.setBits(); t.isExact() {
+		for row := range places {
+			places[row] = int32(row)
+		}
+		t.whole = make([]float64, t.Width)
+		t.add(t.whole, places)
+	}
 	return t
 }
 
@@ -268,8 +275,11 @@ func (t *Table) place() {
 	}
 }
 
+// isExact reports whether sums of weights are free of rounding, so that they can be taken from each other.
+func (t *Table) isExact() bool { return t.PerCase > 0 && t.Cases < 1<<50 }
+
 // spare shortens the bits of a tall table, whose counting waits for memory. The count of each variable's
-// last state is then what the others leave, which needs sums that are exact.
+// last state is then what the others leave.
 func (t *Table) spare() {
 	const tall = 50_000
 	positions := 1
@@ -277,7 +287,7 @@ func (t *Table) spare() {
 		positions += card - 1
 	}
 	strips := (positions + stripSize - 1) / stripSize
-	if t.Rows() >= tall && strips < t.strips && !t.Gaps && t.wide == nil && t.PerCase > 0 && t.Cases < 1<<50 {
+	if t.Rows() >= tall && strips < t.strips && !t.Gaps && t.wide == nil && t.isExact() {
 		t.strips, t.spared = strips, (positions+planeSize-1)/planeSize*planeSize
 	}
 }
