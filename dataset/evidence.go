@@ -16,7 +16,7 @@ func ReadFindings(source io.Reader, file string, n *model.Network) (map[string]s
 	columns := []string{"variable", "state"}
 	want := expectColumns(columns)
 	want.keepPadding = expectModel(n).keepPadding
-	r, err := newReader(source, file, Options{}, want)
+	r, err := newReader(source, file, Options{KeepTotals: true}, want)
 	if err != nil {
 		return nil, err
 	}

@@ -67,7 +67,7 @@ type Request struct {
 	// Known tells whether a column of some name is expected.
 	Known func(name string) bool
 
-	byPosition, totalIsState bool
+	byPosition, keepTotals bool
 }
 
 // KeepsEmptyRows reports whether an empty row is a case, inside a table with these columns.
@@ -76,7 +76,7 @@ func (r Request) KeepsEmptyRows(columns []string) bool {
 }
 
 // MayEndInTotals reports whether a last row that starts with a word such as "Total" can be one of sums.
-func (r Request) MayEndInTotals() bool { return !r.totalIsState }
+func (r Request) MayEndInTotals() bool { return !r.keepTotals }
 
 // A Source yields the rows of a file for a [Codec]. It may also have the method of [Reader.Types].
 type Source interface {

@@ -30,7 +30,7 @@ func expectModel(n *model.Network) expectation {
 		return expectColumns(nil)
 	}
 	want := expectColumns(variableNames(n))
-	want.totalIsState = slices.ContainsFunc(n.Variables, func(v model.Variable) bool {
+	want.keepTotals = slices.ContainsFunc(n.Variables, func(v model.Variable) bool {
 		return slices.ContainsFunc(v.States, func(state string) bool { return header.IsTotal([]byte(state)) })
 	})
 	padded := func(name string) bool { return name != strings.TrimSpace(name) }

@@ -25,6 +25,9 @@ type Options struct {
 	// ByPosition says that a row's place matters, as when each gets a result. If every column is
 	// a variable of Model, an empty row above a filled one is then a case. Other empty rows are skipped.
 	ByPosition bool
+	// KeepTotals takes a last row that starts with a word such as "Total" as any other. Otherwise it is
+	// skipped if it holds only numbers, unless an earlier row starts so or Model has such a state.
+	KeepTotals bool
 	// Prompt passes on the rows of a pipe as they come. Otherwise they gather until it pauses for a moment.
 	Prompt bool
 	// Admit, if set, is told about how many bytes a Parquet or xlsx file is going to unpack
@@ -82,6 +85,7 @@ func open(path string, opt Options, want expectation) (*Reader, error) {
 
 func newReader(source io.Reader, file string, opt Options, want expectation) (*Reader, error) {
 	r := &Reader{file: file}
+	want.keepTotals = want.keepTotals || opt.KeepTotals
 	want.Sheet, want.Admit, want.byPosition = opt.Sheet, opt.Admit, opt.ByPosition
 	var err error
 	if r.input, err = newInput(source); err != nil {

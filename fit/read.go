@@ -91,7 +91,7 @@ func (j *reading) match(m *dataset.Matcher, names []string) (h header, err error
 		h.intervention, err = h.claim(names, j.Intervention, "interventions")
 	}
 	if err == nil && !slices.ContainsFunc(h.variables, func(v int) bool { return v >= 0 }) {
-		err = fmt.Errorf("no column is a variable of the model: the file has %s, and the model %s", display.List(names), display.List(j.without(nil)))
+		err = column.Unrelated(j.network, names)
 	}
 	if err != nil {
 		return h, j.source.Fault(0, err)

@@ -235,25 +235,6 @@ func (d *describer) isSerial(c int, distinct []float64) bool {
 	return (len(distinct) == known || len(distinct) >= leastIdentified) && d.isNamedAsIdentifier(c)
 }
 
-// cuts bins a column whose codes stand for the given numbers.
-func (d *describer) cuts(c int, numbers, distinct []float64) []float64 {
-	s, classes := d.sampleOf(c, numbers, distinct)
-	if len(s.values) < 2 { // the chosen rows say nothing
-		s, classes = &sample{distinct, slices.Repeat([]float64{1}, len(distinct))}, nil
-	}
-	bins := cmp.Or(d.Bins, 5)
-	if d.Bins == 0 && sum(s.weights) < 250 {
-		bins = 3
-	}
-	switch {
-	case d.Binning == EqualWidth:
-		return s.equalCuts(bins)
-	case classes != nil:
-		return s.supervisedCuts(classes, cmp.Or(d.Bins, 10))
-	}
-	return s.quantileCuts(bins)
-}
-
 // weighed yields the known cells of a column in the chosen rows, with what d.class has for each.
 func (d *describer) weighed(c int) iter.Seq[frequency] {
 	return func(yield func(frequency) bool) {
@@ -281,28 +262,4 @@ func (d *describer) weighed(c int) iter.Seq[frequency] {
 			}
 		}
 	}
-}
-
-// sampleOf weighs the numbers in the chosen rows, and by class too if that is known.
-func (d *describer) sampleOf(c int, numbers, distinct []float64) (s *sample, classes [][]float64) {
-	rank := make([]int, len(numbers))
-	for code, x := range numbers {
-		rank[code], _ = slices.BinarySearch(distinct, x)
-	}
-	weights, byClass := make([]float64, len(distinct)), make([]float64, len(distinct)*d.classes)
-	for f := range d.weighed(c) {
-		if weights[rank[f.Value]] += f.Weight; f.Class != dataset.Missing {
-			byClass[rank[f.Value]*d.classes+int(f.Class)] += f.Weight
-		}
-	}
-	s = new(sample)
-	for i, weight := range weights {
-		if weight == 0 {
-			continue
-		}
-		if s.values, s.weights = append(s.values, distinct[i]), append(s.weights, weight); d.class != nil {
-			classes = append(classes, byClass[i*d.classes:][:d.classes])
-		}
-	}
-	return s, classes
 }

@@ -12,9 +12,6 @@ import (
 	"github.com/juncture/juncture/model"
 )
 
-// GapsNote labels scores that were counted in spite of missing cells.
-const GapsNote = "cells are missing, so scores are estimated from the rows in which each family is complete"
-
 // An Evaluation holds every score of one graph on some data.
 type Evaluation struct {
 	LogLikelihood float64 `json:"loglik"`
@@ -28,17 +25,14 @@ type Evaluation struct {
 	// Parameters counts the free probabilities in full tables.
 	Parameters float64 `json:"parameters"`
 	Cases      float64 `json:"cases"`
-	// Complete says that no cell is missing.
+	// Complete says that no cell is missing and no variable hidden.
 	Complete bool `json:"complete"`
 }
 
 // Evaluate scores a graph, with the tables of greatest likelihood. Of the options,
-// it uses SampleSize and Threads.
+// it uses SampleSize, Threads and MaxBytes.
 //
-// If cells are missing, each family is counted on the rows in which it is complete, and its gain over
-// having no parents is scaled up to the rows in which its child is known. All scores but the
-// log-likelihood give up three standard errors of that estimate. It is consistent if cells are missing
-// completely at random.
+// If cells are missing, EM finds the tables, at a local optimum, and BDeu and K2 are Cheeseman and Stutz's estimates.
 func Evaluate(ctx context.Context, d *Data, parents graph.Directed, opt Options) (*Evaluation, error) {
 	if err := opt.Check(); err != nil {
 		return nil, err
@@ -52,7 +46,14 @@ func Evaluate(ctx context.Context, d *Data, parents graph.Directed, opt Options)
 	}
 	opt.setDefaults()
 	t := count.New(rows)
-	e := &Evaluation{Cases: t.Cases, Complete: !t.Gaps}
+	if t.Gaps {
+		n, err := d.uniform(parents)
+		if err != nil {
+			return nil, err
+		}
+		return evaluateByEM(ctx, d, n, opt)
+	}
+	e := &Evaluation{Cases: t.Cases, Complete: true}
 	if e.Parameters, err = freeParameters(d.Variables, parents); err != nil {
 		return nil, err
 	}
@@ -81,11 +82,10 @@ func freeParameters(variables []model.Variable, parents graph.Directed) (free fl
 }
 
 // EvaluateNetwork is like [Evaluate], for the arcs of a network that has all the data's variables. With asGiven, the
-// log-likelihood, AIC, BIC and description length take the network's own tables, and are then exact in spite of gaps.
+// log-likelihood, AIC, BIC and description length take the network's own tables.
 // A row of probability zero is then an error.
 //
-// A variable that the data lacks is hidden. EM then refits the tables from the network's own, to a local
-// optimum, and BDeu and K2 are Cheeseman and Stutz's estimates.
+// A variable that the data lacks is hidden. EM then starts from the network's own tables.
 func EvaluateNetwork(ctx context.Context, d *Data, n *model.Network, asGiven bool, opt Options) (e *Evaluation, err error) {
 	if err := opt.Check(); err != nil {
 		return nil, err
@@ -97,7 +97,7 @@ func EvaluateNetwork(ctx context.Context, d *Data, n *model.Network, asGiven boo
 	if len(d.Variables) == len(n.Variables) {
 		e, err = Evaluate(ctx, cases, parentsOf(n), opt)
 	} else {
-		e, err = evaluateHidden(ctx, cases, n, opt)
+		e, err = evaluateByEM(ctx, cases, n, opt)
 	}
 	if err == nil && asGiven {
 		err = e.takeTables(ctx, &cases.Data, n, opt)
@@ -105,7 +105,7 @@ func EvaluateNetwork(ctx context.Context, d *Data, n *model.Network, asGiven boo
 	return e, err
 }
 
-func evaluateHidden(ctx context.Context, cases *Data, n *model.Network, opt Options) (*Evaluation, error) {
+func evaluateByEM(ctx context.Context, cases *Data, n *model.Network, opt Options) (*Evaluation, error) {
 	opt.setDefaults()
 	r := &refiner{ctx: ctx, opt: opt}
 	tables := r.scoring()

@@ -51,7 +51,7 @@ func (e *refiner) refine(d *Data, found *Result, gaps bool) (*candidate, error) 
 	if err != nil {
 		return nil, err
 	}
-	best := &candidate{data: d, network: flat, notes: slices.DeleteFunc(slices.Clone(found.Notes), func(note string) bool { return note == GapsNote })}
+	best := &candidate{data: d, network: flat, notes: slices.DeleteFunc(slices.Clone(found.Notes), func(note string) bool { return note == gapsNote })}
 	if err := e.settle(best); err != nil {
 		return nil, err
 	}

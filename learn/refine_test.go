@@ -121,6 +121,9 @@ func TestStructuralEMScoresTheDataAsItIs(t *testing.T) {
 		if !(math.Abs(got.Score-after) < 0.05 && after > before-0.05) || got.Optimal {
 			t.Errorf("seed %d: reports %v for a BIC of %v, from %v", seed, got.Score, after, before)
 		}
+		if e := must(learn.Evaluate(t.Context(), d, got.Parents, learn.Options{})); !(math.Abs(e.BIC-after) < 0.05) {
+			t.Errorf("seed %d: the graph is evaluated at %v, and has a BIC of %v", seed, e.BIC, after)
+		}
 		if after > before+1 {
 			improved++
 		}

@@ -14,12 +14,15 @@ import (
 	"github.com/juncture/juncture/model"
 )
 
+const gapsNote = "cells are missing, so scores are estimated from the rows in which each family is complete"
+
 // A Result is the graph that a search found.
 type Result struct {
 	Parents graph.Directed
 	// Network is set by [Model]. Any hidden variables follow those of the data.
 	Network *model.Network
-	// Score is that of [Options.Score], whatever the method. With gaps it is an estimate: see [Evaluate].
+	// Score is that of [Options.Score], whatever the method.
+	// With gaps, and short of structural EM, it is estimated from the rows in which each family is complete.
 	Score float64
 	// Cases is the weight of all rows.
 	Cases float64
@@ -220,7 +223,7 @@ func (j *job) finish(p *search.Problem, r *Result, fallback graph.Directed) (*Re
 		r.Parents, r.Optimal = thin, false
 	}
 	if p.Gaps {
-		r.Notes = append(r.Notes, GapsNote)
+		r.Notes = append(r.Notes, gapsNote)
 	}
 	if p.Context.Err() == nil {
 		r.Score, r.Cases = p.Total(r.Parents), p.Cases

@@ -177,7 +177,9 @@ func TestEveryMethodObeysTheConstraints(t *testing.T) {
 				opt.MaxTreewidth > 0 && width(t, d, g) > opt.MaxTreewidth {
 				t.Errorf("seed %d, %s: %v", seed, opt.Method, g)
 			}
-			near(t, "the score", found.Score, must(learn.Evaluate(t.Context(), d, g, learn.Options{})).AIC) // it refuses cycles
+			if e := must(learn.Evaluate(t.Context(), d, g, learn.Options{})); e.Complete { // it refuses cycles
+				near(t, "the score", found.Score, e.AIC)
+			}
 			scores[opt.Method] = found.Score
 		}
 		if scores[learn.Auto] < scores[learn.Tabu]-1e-6 || opt.MaxTreewidth == 0 && scores[learn.Tabu] < scores[learn.HillClimbing]-1e-6 {
@@ -348,7 +350,7 @@ func TestStopping(t *testing.T) {
 func TestFaultsInOptions(t *testing.T) {
 	d := draw(testnet.Rand(1), diamond(), 10)
 	for want, opt := range map[string]learn.Options{
-		`no method "best"`:          {Method: "best"},
+		`unknown method "best"`:     {Method: "best"},
 		"needs a class":             {Method: learn.TAN},
 		`no variable is named "g"`:  {Required: []learn.Arc{{"a", "g"}}},
 		"b -> a lies on a cycle":    {Required: []learn.Arc{{"a", "b"}, {"b", "a"}}},

@@ -39,6 +39,7 @@ func readTable(ctx context.Context, source io.Reader, file string, opt dataset.O
 	for _, name := range names {
 		opt.Model.Variables = append(opt.Model.Variables, model.Variable{Name: name})
 	}
+	opt.KeepTotals = true // a state may be called total
 	r, err := dataset.NewReader(source, file, opt)
 	if err != nil {
 		return nil, err

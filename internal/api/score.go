@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/juncture/juncture/dataset"
+	"github.com/juncture/juncture/internal/column"
 	"github.com/juncture/juncture/learn"
 	"github.com/juncture/juncture/model"
 )
@@ -75,16 +76,14 @@ func (r *ScoreRequest) Score(ctx context.Context, source *dataset.Reader) (*Scor
 	} else {
 		result.Evaluation, err = learn.Evaluate(ctx, data, parents, opt)
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case len(hidden) > 0 && r.Model != nil && !r.binsAfresh():
-		result.Notes = append(result.Notes, "without a column, so hidden: "+strings.Join(hidden, ", "),
-			"with hidden variables, refitted tables are a local optimum, and BDeu and K2 are estimates")
-	case !result.Complete && r.AsGiven:
-		result.Notes = append(result.Notes, learn.GapsNote+", as far as BDeu and K2 go")
-	case !result.Complete:
-		result.Notes = append(result.Notes, learn.GapsNote)
+	}
+	if len(hidden) > 0 && r.Model != nil && !r.binsAfresh() {
+		result.Notes = append(result.Notes, "without a column, so hidden: "+strings.Join(hidden, ", "))
+	}
+	if !result.Complete {
+		result.Notes = append(result.Notes, "with gaps or hidden variables, refitted tables are a local optimum, and BDeu and K2 are estimates")
 	}
 	return result, nil
 }
@@ -140,7 +139,7 @@ func (r *ScoreRequest) readByModel(ctx context.Context, source *dataset.Reader) 
 		}
 	}
 	if schema.Variables == nil {
-		return nil, nil, source.Fault(0, errors.New("no column is a variable of the model"))
+		return nil, nil, source.Fault(0, column.Unrelated(r.Model, table.Names))
 	}
 	data, err := schema.Apply(table, nil)
 	if err != nil {

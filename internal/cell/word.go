@@ -12,9 +12,14 @@ import (
 // Composed returns a text without padding, and with its accents encoded in the usual way.
 func Composed(text string) string { return norm.NFC.String(strings.TrimSpace(text)) }
 
-// Evened is like [Composed], but also evens out spaces and the width of letters.
+// Evened is like [Composed], but also evens out spaces and the width of letters, and drops a full stop after a word.
 func Evened(text string) string {
-	return strings.Join(strings.Fields(norm.NFC.String(width.Fold.String(text))), " ")
+	text = strings.Join(strings.Fields(norm.NFC.String(width.Fold.String(text))), " ")
+	word := strings.TrimSuffix(text, ".")
+	if last, _ := utf8.DecodeLastRuneInString(word); unicode.IsLetter(last) {
+		return word
+	}
+	return text
 }
 
 // Folded is like [Evened], but also ignores letter case.

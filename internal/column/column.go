@@ -1,4 +1,4 @@
-// Package column reads the columns of a table that are about its rows: their weights, and their interventions.
+// Package column deals with the columns of a table that are no variables: weights, interventions, and those that pass through.
 package column
 
 import (
@@ -8,6 +8,7 @@ import (
 
 	"github.com/juncture/juncture/dataset"
 	"github.com/juncture/juncture/internal/cell"
+	"github.com/juncture/juncture/internal/display"
 	"github.com/juncture/juncture/model"
 )
 
@@ -109,4 +110,13 @@ func (c Cells) Forced(m *dataset.Matcher, variables int) ([][]bool, error) {
 		}
 	}
 	return forced, nil
+}
+
+// Unrelated is the error for a table in which no column is a variable of the model.
+func Unrelated(n *model.Network, columns []string) error {
+	var variables []string
+	for v := range n.Variables {
+		variables = append(variables, n.Variables[v].Name)
+	}
+	return fmt.Errorf("no column is a variable of the model: the file has %s, and the model %s", display.List(columns), display.List(variables))
 }

@@ -1,11 +1,8 @@
 package predict
 
 import (
-	"fmt"
-
 	"github.com/juncture/juncture/dataset"
 	"github.com/juncture/juncture/internal/column"
-	"github.com/juncture/juncture/model"
 )
 
 // matchColumns settles which columns are evidence and which pass through, and how blocks are decoded.
@@ -34,7 +31,7 @@ func (r *run) matchColumns() (func() decoder, error) {
 		}
 	}
 	if !matched {
-		return nil, unrelated(n, names)
+		return nil, column.Unrelated(n, names)
 	}
 	if isJSON {
 		return r.newObjectDecoder, nil
@@ -53,15 +50,6 @@ func (r *run) variablesOf(names []string, isJSON bool) (variables []int, err err
 		variables[c], err = matcher.Variable(names[c])
 	}
 	return variables, err
-}
-
-// unrelated refuses a file that would give every case the same answer, most likely by mistake.
-func unrelated(n *model.Network, columns []string) error {
-	var variables []string
-	for v := range n.Variables {
-		variables = append(variables, n.Variables[v].Name)
-	}
-	return fmt.Errorf("no column is a variable of the model: the file has %s, and the model %s", list(columns, 8), list(variables, 8))
 }
 
 func (r *run) newTableDecoder(variables []int) decoder {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/juncture/juncture/dataset"
+	"github.com/juncture/juncture/internal/column"
 )
 
 // An imputer prints the cases as they came, with each gap in a variable's column filled: see
@@ -36,7 +37,7 @@ func (r *run) newImputer() (*imputer, error) {
 		}
 	}
 	if r.reported == nil {
-		return nil, unrelated(n, names)
+		return nil, column.Unrelated(n, names)
 	}
 	return o, nil
 }

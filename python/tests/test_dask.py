@@ -118,6 +118,14 @@ class Cluster(unittest.TestCase):
             with self.subTest(**options):
                 self.assert_same(jd.learn(shards, **options), juncture.learn(whole, **options))
 
+    def test_search_fills_gaps_in_shards_of_mixed_formats(self):
+        frame = pd.read_csv(self.gaps[0], usecols=["smoke", "lung", "bronc", "dysp"])
+        frame["smoke"] = frame["smoke"].map({"yes": True, "no": False}).astype("boolean")
+        whole, shards = self.split("mixed", frame.dropna(how="all"), "csv")
+        pd.read_csv(shards / "part3.csv", dtype={"smoke": "boolean"}).to_parquet(shards / "part3.parquet")
+        (shards / "part3.csv").unlink()
+        self.assert_same(jd.learn(shards, method="hill-climbing"), juncture.learn(whole, method="hill-climbing"), 1e-8)
+
     def test_search_outlives_a_worker(self):
         whole, shards = self.aged
         with self.killing(lambda number, _: number == 5):

@@ -178,7 +178,7 @@ func (c *climber) bestMove() (best move, most float64) {
 		}
 	}
 	for child, parents := range c.graph {
-		for i := 0; i < len(c.additions[child]); i++ {
+		for i := 0; i < len(c.additions[child]); i++ { //nolint:intrange // the list may grow
 			o := c.additions[child][i]
 			if o.gain <= most+c.Tolerance {
 				break
