@@ -8,9 +8,8 @@ import (
 )
 
 const (
-	hugePage     = 2 << 20
-	frameBytes   = 31 << 20
-	madvCollapse = 25
+	hugePage   = 2 << 20
+	frameBytes = 31 << 20
 )
 
 // deepFrame returns the bottom of a frame of frameBytes, which it never touches.
@@ -23,9 +22,9 @@ func init() {
 	bottom := make(chan uintptr)
 	go func() { bottom <- deepFrame() }()
 	end := <-bottom + frameBytes
-	start := *(*uintptr)(unsafe.Pointer(&bottom)) &^ (hugePage - 1) //nolint:gosec // only the address is used
+	// The page in use stays small, so the shortest commands never pay for clearing a huge one.
+	start := (*(*uintptr)(unsafe.Pointer(&bottom)) + hugePage) &^ (hugePage - 1) //nolint:gosec // only the address is used
 	if end > start && end-start < 4*frameBytes {
 		_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, start, end-start, syscall.MADV_HUGEPAGE)
-		_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, start, hugePage, madvCollapse)
 	}
 }
