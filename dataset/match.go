@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/juncture/juncture/internal/cell"
+	"github.com/juncture/juncture/internal/spelling"
 	"github.com/juncture/juncture/model"
 )
 
@@ -116,7 +117,7 @@ func (m *Matcher) Listed(cell string) (variables []int, err error) {
 		v, err := m.Variable(name)
 		if err == nil && v < 0 {
 			name = strings.TrimSpace(name)
-			err = &model.NameError{Name: name, Nearest: model.Nearest(name, m.variables.names, 3)}
+			err = &model.NameError{Name: name, Nearest: spelling.Nearest(name, m.variables.names, 3)}
 		}
 		if err != nil {
 			return nil, err
@@ -161,7 +162,7 @@ func (m *Matcher) state(v int, text string, decimal byte) (int, error) {
 	case slices.ContainsFunc(m.missing, func(t string) bool { return strings.EqualFold(t, token) }):
 		return Missing, nil
 	}
-	return Missing, &model.NameError{Name: text, StateOf: variable.Name, Nearest: model.Nearest(text, variable.States, 8)}
+	return Missing, &model.NameError{Name: text, StateOf: variable.Name, Nearest: spelling.Nearest(text, variable.States, 8)}
 }
 
 func (m *Matcher) index(v int) *nameIndex {

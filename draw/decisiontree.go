@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/juncture/juncture/decision/tree"
-	"github.com/juncture/juncture/draw/layout"
+	"github.com/juncture/juncture/internal/layout"
 	"github.com/juncture/juncture/model"
 )
 

@@ -7,7 +7,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/juncture/juncture/draw/layout"
+	"github.com/juncture/juncture/internal/layout"
 )
 
 // Inside a label Graphviz also reads backslash escapes and HTML entities.

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/juncture/juncture/draw/layout"
 	"github.com/juncture/juncture/graph"
+	"github.com/juncture/juncture/internal/layout"
 	"github.com/juncture/juncture/model"
 )
 

@@ -1,7 +1,7 @@
 package draw
 
 import (
-	"github.com/juncture/juncture/draw/layout"
+	"github.com/juncture/juncture/internal/layout"
 	"github.com/juncture/juncture/model"
 )
 

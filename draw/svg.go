@@ -9,7 +9,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/juncture/juncture/draw/layout"
+	"github.com/juncture/juncture/internal/layout"
 )
 
 // Measures of the picture, in pixels.

@@ -71,7 +71,7 @@ func expand(c *Case) (*expansion, error) {
 func (x *expansion) spellOut(n *model.Network, v int) error {
 	own := n.Variables[v]
 	m, width := own.NoisyMax, len(own.States)
-	if math.Pow(float64(width), 3)*float64(len(own.Parents)) > model.MaxExpansion {
+	if math.Pow(float64(width), 3)*float64(len(own.Parents)) > maxExpansion {
 		return fmt.Errorf("%w: the noisy-MAX %q has too many states and parents to be explained", model.ErrLimit, own.Name)
 	}
 	add := func(next model.Variable) int {
@@ -122,3 +122,6 @@ func (x *expansion) sweep(e *engine.Evidence, derive func() (engine.Gradient, er
 	}
 	return g, err
 }
+
+// maxExpansion is the most cells that a compact variable may become.
+const maxExpansion = 1 << 24

@@ -1,6 +1,7 @@
 package format_test
 
 import (
+	"context"
 	"fmt"
 	"log"
 	"os"
@@ -31,4 +32,30 @@ func ExampleWrite() {
 	//    0.5, 0.5;
 	// }
 	// [variable "first toss" is renamed "first_toss"]
+}
+
+func ExampleReadDocument() {
+	const file = `state,action,next_state,probability,reward
+good,run,good,0.9,10
+good,run,worn,0.1,10
+worn,run,good,1,-5
+`
+	d, err := format.ReadDocument(context.Background(), strings.NewReader(file), "machine.csv", format.ReadOptions{Tables: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	if _, err := format.Export(os.Stdout, d, format.ExportOptions{Format: "mdp"}); err != nil {
+		log.Fatal(err)
+	}
+	// Output:
+	// values: reward
+	// states: good worn
+	// actions: run
+	// start: good
+	//
+	// T: run : good : good 0.9
+	// T: run : good : worn 0.1
+	// R: run : good : * 10
+	// T: run : worn : good 1
+	// R: run : worn : * -5
 }

@@ -55,8 +55,8 @@ var codecs = []codec{
 	{name: "limid", read: limid.Read},
 	{name: "yaml", extensions: []string{"yml"}, readAny: native.ParseYAML, write: native.WriteYAML, writeProcess: native.WriteProcessYAML},
 	{name: "json", readAny: native.ParseJSON, write: native.WriteJSON, writeProcess: native.WriteProcessJSON},
-	{name: "cassandra", extensions: []string{"mdp", "pomdp"}, readProcess: cassandra.ReadWithin, writeProcess: cassandra.Write},
-	{name: "pomdpx", readProcess: pomdpx.ReadWithin, writeProcess: pomdpx.Write},
+	{name: "cassandra", extensions: []string{"mdp", "pomdp"}, readProcess: cassandra.Read, writeProcess: cassandra.Write},
+	{name: "pomdpx", readProcess: pomdpx.Read, writeProcess: pomdpx.Write},
 }
 
 // ErrUnknown is the cause of an error that says that a name or an extension selects no usable format.

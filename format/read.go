@@ -8,8 +8,8 @@ import (
 	"os"
 
 	"github.com/juncture/juncture/dataset"
+	"github.com/juncture/juncture/format/internal/tabular"
 	"github.com/juncture/juncture/format/internal/uai"
-	"github.com/juncture/juncture/format/tabular"
 	"github.com/juncture/juncture/model"
 )
 

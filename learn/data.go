@@ -11,6 +11,7 @@ import (
 	"github.com/juncture/juncture/graph"
 	"github.com/juncture/juncture/internal/column"
 	"github.com/juncture/juncture/internal/count"
+	"github.com/juncture/juncture/internal/spelling"
 	"github.com/juncture/juncture/learn/internal/search"
 	"github.com/juncture/juncture/model"
 )
@@ -104,7 +105,7 @@ func (d *Data) find(name string) (int, error) {
 			return v, nil
 		}
 	}
-	return -1, &model.NameError{Name: name, Nearest: model.Nearest(name, names, 3)}
+	return -1, &model.NameError{Name: name, Nearest: spelling.Nearest(name, names, 3)}
 }
 
 func (d *Data) checkGraph(g graph.Directed) error {

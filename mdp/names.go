@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/juncture/juncture/model"
+	"github.com/juncture/juncture/internal/spelling"
 )
 
 // Names label states, actions or observations. The text of a name is made only when it is asked for.
@@ -76,7 +76,7 @@ func (n Names) Find(what, name string) (int, error) {
 	for i := range some {
 		some[i] = n.name(i)
 	}
-	nearest := model.Nearest(name, some, 3)
+	nearest := spelling.Nearest(name, some, 3)
 	for i := range nearest {
 		nearest[i] = strconv.Quote(nearest[i])
 	}

@@ -16,7 +16,7 @@ func (n *Network) FullTable(v int) ([]float64, error) {
 	if variable.Function == nil && variable.NoisyMax == nil {
 		return nil, fmt.Errorf("%s %q has no table", variable.Kind, variable.Name)
 	}
-	if _, err := n.fullSize(v); err != nil {
+	if _, err := TableSize(append(n.Cards(variable.Parents), len(variable.States))...); err != nil {
 		return nil, fmt.Errorf("the full table of %q is too big: %w", variable.Name, err)
 	}
 	if variable.Function != nil {
@@ -27,30 +27,6 @@ func (n *Network) FullTable(v int) ([]float64, error) {
 		table = variable.NoisyMax.addCause(table, effects)
 	}
 	return table, nil
-}
-
-// MaxExpansion is the most cells that compact variables may become when a model is written out.
-const MaxExpansion = 1 << 24
-
-// CheckExpansion returns an [ErrLimit] if the full tables of the compact variables
-// would pass [MaxExpansion]. Those that staysCompact accepts, if it is not nil, do not count.
-func (n *Network) CheckExpansion(staysCompact func(*Variable) bool) error {
-	cells := 0
-	for i := range n.Variables {
-		v := &n.Variables[i]
-		if v.Function == nil && v.NoisyMax == nil || staysCompact != nil && staysCompact(v) {
-			continue
-		}
-		size, err := n.fullSize(i)
-		if cells += size; err != nil || cells > MaxExpansion {
-			return fmt.Errorf("%w: with %q, the compact variables come to over %d cells as full tables; YAML keeps them compact", ErrLimit, v.Name, MaxExpansion)
-		}
-	}
-	return nil
-}
-
-func (n *Network) fullSize(v int) (int, error) {
-	return TableSize(append(n.Cards(n.Variables[v].Parents), len(n.Variables[v].States))...)
 }
 
 // indicators returns, for each of states, a row that is certain of it.

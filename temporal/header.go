@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/juncture/juncture/internal/display"
-	"github.com/juncture/juncture/model"
+	"github.com/juncture/juncture/internal/spelling"
 )
 
 // A header says what each column of a table holds.
@@ -71,7 +71,7 @@ func (r *Reader) claim(name, of string) (int, error) {
 	names := r.source.Columns()
 	c := findColumn(names, name)
 	if c < 0 {
-		return none, fmt.Errorf("there is no column %q for the %s; the nearest are %s", name, of, display.List(model.Nearest(name, names, 3)))
+		return none, fmt.Errorf("there is no column %q for the %s; the nearest are %s", name, of, display.List(spelling.Nearest(name, names, 3)))
 	}
 	if v, err := r.matcher.Variable(names[c]); v >= 0 || err != nil {
 		return none, fmt.Errorf("the column %q is a variable of the model, so it cannot hold the %s", name, of)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/juncture/juncture"
 	"github.com/juncture/juncture/draw"
-	"github.com/juncture/juncture/draw/layout"
+	"github.com/juncture/juncture/internal/layout"
 	"github.com/juncture/juncture/model"
 )
 

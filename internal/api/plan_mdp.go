@@ -6,7 +6,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/juncture/juncture/format/tabular"
+	"github.com/juncture/juncture/format"
 	"github.com/juncture/juncture/internal/jsonscan"
 	"github.com/juncture/juncture/mdp"
 )
@@ -93,7 +93,7 @@ func (p mdpPlanner) Terms() *mdp.Terms { return &p.m.Terms }
 func (p mdpPlanner) Check(r *PlanRequest, policyPath string) error {
 	_, err := mdp.ParseMethod(r.Method)
 	if err == nil && policyPath != "" {
-		_, err = tabular.PolicyFormat(policyPath)
+		_, err = format.MDPPolicyWriter(policyPath)
 	}
 	return err
 }
@@ -136,7 +136,7 @@ func (p mdpPlanner) Plan(ctx context.Context, r *PlanRequest, opt PlanOptions) (
 }
 
 func (p mdpPlanner) ReadPolicy(ctx context.Context, source io.Reader, file string) (Runner, error) {
-	policy, err := tabular.ReadPolicy(ctx, source, file, p.m)
+	policy, err := format.ReadMDPPolicy(ctx, source, file, p.m)
 	return mdpRunner{p.m, policy, nil}, err
 }
 
@@ -147,11 +147,11 @@ type mdpRunner struct {
 }
 
 func (r mdpRunner) WritePolicy(w io.Writer, path string) error {
-	format, err := tabular.PolicyFormat(path)
+	write, err := format.MDPPolicyWriter(path)
 	if err != nil {
 		return err
 	}
-	return tabular.WritePolicy(w, format, r.m, r.policy, r.values)
+	return write(w, r.m, r.policy, r.values)
 }
 
 func (r mdpRunner) Simulate(ctx context.Context, trials mdp.Trials) (*mdp.Estimate, error) {

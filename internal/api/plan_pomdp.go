@@ -38,7 +38,7 @@ func (p pomdpPlanner) Check(r *PlanRequest, policyPath string) error {
 	if _, err := pomdp.ParseMethod(r.Method); err != nil || policyPath == "" {
 		return err
 	}
-	_, err := format.PolicyWriter(policyPath)
+	_, err := format.POMDPPolicyWriter(policyPath)
 	return err
 }
 
@@ -73,7 +73,7 @@ func (p pomdpPlanner) Plan(ctx context.Context, r *PlanRequest, opt PlanOptions)
 }
 
 func (p pomdpPlanner) ReadPolicy(_ context.Context, source io.Reader, file string) (Runner, error) {
-	policy, err := format.ReadPolicy(source, file, p.m)
+	policy, err := format.ReadPOMDPPolicy(source, file, p.m)
 	return pomdpRunner{p.m, policy}, err
 }
 
@@ -83,7 +83,7 @@ type pomdpRunner struct {
 }
 
 func (r pomdpRunner) WritePolicy(w io.Writer, path string) error {
-	write, err := format.PolicyWriter(path)
+	write, err := format.POMDPPolicyWriter(path)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/juncture/juncture/internal/spelling"
 	"github.com/juncture/juncture/model"
 )
 
@@ -66,7 +67,7 @@ func explainFlag(cmd *cobra.Command, err error) error {
 		var names []string
 		cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
 		name := "--" + unknown.GetSpecifiedName()
-		return fmt.Errorf("%s has no flag %s; nearest: %s", cmd.Name(), name, strings.Join(model.Nearest(name, names, 3), ", "))
+		return fmt.Errorf("%s has no flag %s; nearest: %s", cmd.Name(), name, strings.Join(spelling.Nearest(name, names, 3), ", "))
 	}
 	invalid, is := errors.AsType[*pflag.InvalidValueError](err)
 	if !is {

@@ -9,6 +9,7 @@ import (
 	"github.com/juncture/juncture/dataset"
 	"github.com/juncture/juncture/internal/cell"
 	"github.com/juncture/juncture/internal/display"
+	"github.com/juncture/juncture/internal/spelling"
 	"github.com/juncture/juncture/model"
 )
 
@@ -19,7 +20,7 @@ func Find(names []string, name string) (int, error) {
 		c = slices.IndexFunc(names, func(other string) bool { return cell.Folded(other) == cell.Folded(name) })
 	}
 	if c < 0 {
-		return c, fmt.Errorf("there is no column %q; the nearest are %q", name, model.Nearest(name, names, 3))
+		return c, fmt.Errorf("there is no column %q; the nearest are %q", name, spelling.Nearest(name, names, 3))
 	}
 	return c, nil
 }

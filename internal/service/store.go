@@ -13,6 +13,7 @@ import (
 
 	"github.com/juncture/juncture/internal/display"
 	"github.com/juncture/juncture/internal/memlimit"
+	"github.com/juncture/juncture/internal/spelling"
 	"github.com/juncture/juncture/model"
 )
 
@@ -68,7 +69,7 @@ func (st *store) size() (models int, bytes int64) {
 func (st *store) unknown(name string) error {
 	st.mu.RLock()
 	defer st.mu.RUnlock()
-	if near := model.Nearest(name, slices.DeleteFunc(slices.Sorted(maps.Keys(st.entries)), isDraft), 3); len(near) > 0 {
+	if near := spelling.Nearest(name, slices.DeleteFunc(slices.Sorted(maps.Keys(st.entries)), isDraft), 3); len(near) > 0 {
 		return Errorf(NotFound, "there is no model %q; nearest: %s", name, display.List(near))
 	}
 	return Errorf(NotFound, "there is no model %q", name)

@@ -46,7 +46,7 @@ func same[T comparable](t *testing.T, what string, got []T, want ...T) {
 }
 
 func TestLaterEntriesReplaceEarlierOnes(t *testing.T) {
-	m, hidden, warnings, err := cassandra.Read("lamp", []byte(lamp))
+	m, hidden, warnings, err := cassandra.Read("lamp", []byte(lamp), cassandra.MaxImplied)
 	if err != nil || warnings != nil {
 		t.Fatal(err, warnings)
 	}
@@ -67,7 +67,7 @@ func TestFormsOfAnMDP(t *testing.T) {
 	for start, want := range map[string][]float64{
 		"": {0.5, 0.5}, "start: uniform": {0.5, 0.5}, "start: 1": {0, 1}, "start: 1 0": {1, 0}, "start: 2nd": {0, 1}, "start include: 1st": {1, 0},
 	} {
-		m, hidden, _, err := cassandra.Read("", []byte("states: 1st 2nd actions: 2 "+start+" T:* identity R:0 1 2 3 4 R:1:0 5 6 R:1:1:*:* 7"))
+		m, hidden, _, err := cassandra.Read("", []byte("states: 1st 2nd actions: 2 "+start+" T:* identity R:0 1 2 3 4 R:1:0 5 6 R:1:1:*:* 7"), cassandra.MaxImplied)
 		if err != nil || hidden != nil {
 			t.Fatal(start, err)
 		}
@@ -78,7 +78,7 @@ func TestFormsOfAnMDP(t *testing.T) {
 
 func TestFaults(t *testing.T) {
 	read := func(file string, data []byte) (*model.Network, []string, error) {
-		_, _, warnings, err := cassandra.Read(file, data)
+		_, _, warnings, err := cassandra.Read(file, data, cassandra.MaxImplied)
 		return nil, warnings, err
 	}
 	formattest.Faults(t, read, lamp, []formattest.Fault{
@@ -110,7 +110,7 @@ func TestCorpus(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if _, hidden, _, err := cassandra.Read(file, data); err != nil || (hidden != nil) != strings.HasSuffix(file, ".pomdp") {
+		if _, hidden, _, err := cassandra.Read(file, data, cassandra.MaxImplied); err != nil || (hidden != nil) != strings.HasSuffix(file, ".pomdp") {
 			t.Errorf("%s: %v", file, err)
 		}
 	}
@@ -120,7 +120,7 @@ func FuzzRead(f *testing.F) {
 	f.Add(lamp)
 	f.Add("states: 2 actions: 1 start: 1 T: 0 0 1 1 0 R: 0 : 1 2 3")
 	f.Fuzz(func(t *testing.T, text string) {
-		m, _, _, err := cassandra.Read("file", []byte(text))
+		m, _, _, err := cassandra.Read("file", []byte(text), cassandra.MaxImplied)
 		if err != nil && !errors.As(err, new(*model.SourceError)) || err == nil && len(m.Action) != m.States.Len()*m.Actions.Len() {
 			t.Fatal(err)
 		}

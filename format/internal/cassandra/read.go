@@ -41,12 +41,8 @@ type reader struct {
 // Read parses a file, and returns its model and any warnings. If the file declares observations,
 // hidden is the whole model and m is the process behind it; otherwise hidden is nil.
 // Later lines replace earlier ones. The file's name is for messages.
-func Read(file string, data []byte) (m *mdp.Model, hidden *pomdp.Model, warnings []string, err error) {
-	return ReadWithin(file, data, MaxImplied)
-}
-
-// ReadWithin is [Read] with a limit in place of [MaxImplied], if that is lower.
-func ReadWithin(file string, data []byte, limit int) (m *mdp.Model, hidden *pomdp.Model, warnings []string, err error) {
+// The limit stands in for [MaxImplied] if it is lower.
+func Read(file string, data []byte, limit int) (m *mdp.Model, hidden *pomdp.Model, warnings []string, err error) {
 	limit = min(limit, MaxImplied)
 	r := reader{
 		Scanner: lex.New(file, data, lex.Syntax{Punctuation: ":*", Comment: '#'}),

@@ -21,11 +21,8 @@ type Writer struct {
 
 // New returns a Writer, or refuses a model that the named format cannot hold before anything is written.
 func New(w io.Writer, n *model.Network, format string, handles model.Features) (*Writer, error) {
-	notes, err := n.CheckFeatures(format, handles)
+	notes, err := Check(n, format, handles, nil)
 	if err != nil {
-		return nil, err
-	}
-	if err := n.CheckExpansion(nil); err != nil {
 		return nil, err
 	}
 	return &Writer{Writer: decimal.NewWriter(w), n: n, notes: notes}, nil

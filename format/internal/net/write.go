@@ -21,14 +21,8 @@ type writer struct {
 // Write writes a Bayesian network or an influence diagram, with compact variables
 // as full tables and sums of utilities as scaled tables. The notes say what was renamed or left out.
 func Write(w io.Writer, n *model.Network) (notes []string, err error) {
-	if _, err := n.CheckFeatures("Hugin NET", ^model.UtilityProducts); err != nil {
+	if n, notes, err = emit.WithoutSums(n, "Hugin NET"); err != nil {
 		return nil, err
-	}
-	if n.Features()&model.UtilitySums != 0 {
-		notes = append(notes, "sums of utilities are left out and their weights are multiplied into the tables: Hugin adds up all utilities")
-		if n, err = n.WithoutSums(); err != nil {
-			return nil, err
-		}
 	}
 	out, err := emit.New(w, n, "Hugin NET", model.Decisions|model.Labels|model.Comments|model.Positions|model.Counts)
 	if err != nil {

@@ -30,7 +30,7 @@ func describe(m *pomdp.Model) (lines []string) {
 }
 
 func TestTablesAndDiagramsAreMultipliedOut(t *testing.T) {
-	_, m, warnings, err := pomdpx.Read("door.pomdpx", []byte(door))
+	_, m, warnings, err := pomdpx.Read("door.pomdpx", []byte(door), pomdpx.MaxImplied)
 	if err != nil || warnings != nil {
 		t.Fatal(err, warnings)
 	}
@@ -83,7 +83,7 @@ func TestFaultsAreLocated(t *testing.T) {
 		{"<Var>door_1", "<Var>door_2", `:22: no variable is named "door_2"`},
 		{"<RewardVar", `<ObsVar vname="smell"><NumValues>2</NumValues></ObsVar><RewardVar`, `"smell" has no <CondProb>`},
 	} {
-		_, _, _, err := pomdpx.Read("door.pomdpx", []byte(strings.Replace(door, tc[0], tc[1], 1)))
+		_, _, _, err := pomdpx.Read("door.pomdpx", []byte(strings.Replace(door, tc[0], tc[1], 1)), pomdpx.MaxImplied)
 		if err == nil || !strings.Contains(err.Error(), tc[2]) {
 			t.Errorf("with %s: got %v, want %s", tc[1], err, tc[2])
 		}
@@ -93,7 +93,7 @@ func TestFaultsAreLocated(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add(door)
 	f.Fuzz(func(t *testing.T, text string) {
-		_, m, _, err := pomdpx.Read("f", []byte(text))
+		_, m, _, err := pomdpx.Read("f", []byte(text), pomdpx.MaxImplied)
 		if _, located := errors.AsType[*model.SourceError](err); located == (m != nil) {
 			t.Errorf("got %v and %v", m, err)
 		}

@@ -53,12 +53,8 @@ type reader struct {
 
 // Read parses a file. It returns the process behind the observations, the POMDP, and any warnings.
 // The file's name is for messages.
-func Read(file string, data []byte) (*mdp.Model, *pomdp.Model, []string, error) {
-	return ReadWithin(file, data, MaxImplied)
-}
-
-// ReadWithin is [Read] with a limit in place of [MaxImplied], if that is lower.
-func ReadWithin(file string, data []byte, limit int) (*mdp.Model, *pomdp.Model, []string, error) {
+// The limit stands in for [MaxImplied] if it is lower.
+func Read(file string, data []byte, limit int) (*mdp.Model, *pomdp.Model, []string, error) {
 	r := reader{limit: min(limit, MaxImplied), Document: xmltree.Parse(file, data, "pomdpx"), named: map[string]*variable{}, roles: map[role][]*variable{}}
 	r.Only(r.Root, "description", "discount", "variable", "initialstatebelief", "statetransitionfunction", "obsfunction", "rewardfunction")
 	var b pomdp.Builder

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/juncture/juncture/draw/layout"
 	"github.com/juncture/juncture/format/internal/xmltree"
+	"github.com/juncture/juncture/internal/layout"
 	"github.com/juncture/juncture/model"
 )
 

@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/juncture/juncture/format/internal/emit"
 	"github.com/juncture/juncture/format/internal/rename"
 	"github.com/juncture/juncture/format/internal/xmltree"
 	"github.com/juncture/juncture/model"
@@ -24,11 +25,8 @@ type writer struct {
 // Write writes a Bayesian network or an influence diagram, with each node after its
 // parents. The notes say what was renamed, reordered or left out.
 func Write(out io.Writer, n *model.Network) (notes []string, err error) {
-	notes, err = n.CheckFeatures("XDSL", model.Decisions|model.UtilitySums|model.Labels|model.Comments|model.Positions)
-	if err != nil {
-		return nil, err
-	}
-	if err := n.CheckExpansion(func(v *model.Variable) bool { return elementOf(v) != "cpt" }); err != nil {
+	const handles = model.Decisions | model.UtilitySums | model.Labels | model.Comments | model.Positions
+	if notes, err = emit.Check(n, "XDSL", handles, func(v *model.Variable) bool { return elementOf(v) != "cpt" }); err != nil {
 		return nil, err
 	}
 	w := writer{n: n, names: rename.Network(n, identifier, identifier), reversed: make([]bool, len(n.Variables))}

@@ -3,8 +3,10 @@ package xmlbif
 import (
 	"fmt"
 	"io"
+	"slices"
 	"unicode"
 
+	"github.com/juncture/juncture/format/internal/emit"
 	"github.com/juncture/juncture/format/internal/rename"
 	"github.com/juncture/juncture/format/internal/xmltree"
 	"github.com/juncture/juncture/model"
@@ -14,18 +16,12 @@ import (
 // variables as full tables and sums of utilities as scaled tables. The notes say
 // what was renamed or left out.
 func Write(w io.Writer, n *model.Network) (notes []string, err error) {
-	notes, err = n.CheckFeatures("XMLBIF", model.Decisions|model.UtilitySums|model.Labels|model.Comments|model.Positions)
+	lost, err := emit.Check(n, "XMLBIF", model.Decisions|model.UtilitySums|model.Labels|model.Comments|model.Positions, nil)
+	if err == nil {
+		n, notes, err = emit.WithoutSums(n, "XMLBIF")
+	}
 	if err != nil {
 		return nil, err
-	}
-	if err := n.CheckExpansion(nil); err != nil {
-		return nil, err
-	}
-	if n.Features()&model.UtilitySums != 0 {
-		notes = append(notes, "sums of utilities are left out and their weights are multiplied into the tables: XMLBIF adds up all utilities")
-		if n, err = n.WithoutSums(); err != nil {
-			return nil, err
-		}
 	}
 	names := rename.Network(n, legalName, legalName)
 	out := xmltree.NewWriter(w)
@@ -51,7 +47,7 @@ func Write(w io.Writer, n *model.Network) (notes []string, err error) {
 		}
 		out.Close()
 	}
-	return append(notes, names.Notes...), out.Finish()
+	return slices.Concat(lost, notes, names.Notes), out.Finish()
 }
 
 func writeVariable(out *xmltree.Writer, v *model.Variable, name string, states []string) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/juncture/juncture/format/internal/lex"
-	"github.com/juncture/juncture/model"
+	"github.com/juncture/juncture/internal/spelling"
 )
 
 // The methods that read values take a nil node for a key that was left out, and give
@@ -104,7 +104,7 @@ func (d *Document) Fields(n *Node, keys ...string) Fields {
 		i := slices.Index(keys, key.Value)
 		if i < 0 {
 			if i = slices.IndexFunc(keys, func(word string) bool { return spells(key.Value, word) }); i < 0 {
-				d.Fail(key, "unknown key %.60q; nearest: %q", key.Value, model.Nearest(key.Value, keys, 1)[0])
+				d.Fail(key, "unknown key %.60q; nearest: %q", key.Value, spelling.Nearest(key.Value, keys, 1)[0])
 				break
 			}
 			fields = slices.Clone(fields) // under an alias, the same key may be a name

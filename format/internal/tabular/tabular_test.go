@@ -11,7 +11,7 @@ import (
 
 	"github.com/juncture/juncture/dataset"
 	_ "github.com/juncture/juncture/dataset/parquet"
-	"github.com/juncture/juncture/format/tabular"
+	"github.com/juncture/juncture/format/internal/tabular"
 	"github.com/juncture/juncture/internal/testmdp"
 	"github.com/juncture/juncture/mdp"
 )

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"log"
 
-	"github.com/juncture/juncture/draw/layout"
+	"github.com/juncture/juncture/internal/layout"
 )
 
 func ExampleLayered() {
