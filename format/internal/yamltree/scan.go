@@ -129,13 +129,13 @@ func (s *scanner) block(indent int) Node {
 	if s.atDash() {
 		k = list
 	}
-	for next := indent; !s.failed; {
+	for !s.failed {
 		if k == list {
 			s.push(s.item())
 		} else {
 			s.pair(indent)
 		}
-		if next = s.nextLine(); next > indent {
+		if next := s.nextLine(); next > indent {
 			s.giveUp()
 		} else if next < indent || k == list && !s.atDash() {
 			break

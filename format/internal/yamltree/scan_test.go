@@ -13,11 +13,11 @@ func show(n *Node) string {
 	if IsScalar(n) {
 		return fmt.Sprintf("%d%q", n.line, n.Value)
 	}
-	text := fmt.Sprint(n.line, IsList(n), "(")
+	var items []string
 	for _, item := range n.items() {
-		text += show(&item) + " "
+		items = append(items, show(&item))
 	}
-	return text + ")"
+	return fmt.Sprint(n.line, IsList(n), items)
 }
 
 var scanned = []string{
