@@ -5,6 +5,7 @@ import (
 
 	"github.com/juncture/juncture/dataset"
 	"github.com/juncture/juncture/fit"
+	"github.com/juncture/juncture/internal/steps"
 	"github.com/juncture/juncture/temporal"
 )
 
@@ -52,7 +53,7 @@ func fitSequences(ctx context.Context, fitter *fit.Fitter, n *Network, path stri
 	}
 	defer table.Close()
 	var notes []string
-	sequences, err := m.ReadAll(ctx, table, temporal.ReadOptions{Note: func(note string) { notes = append(notes, note) }})
+	sequences, err := steps.ReadAll(ctx, m, table, steps.Options{Note: func(note string) { notes = append(notes, note) }})
 	if err != nil {
 		return nil, err
 	}

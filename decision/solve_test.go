@@ -450,3 +450,25 @@ func TestLittleMemoryTakesLongerAndGivesTheSameAnswer(t *testing.T) {
 		}
 	}
 }
+
+func TestRiskProfileOfManyUtilities(t *testing.T) {
+	const tosses = 300
+	var b model.Builder
+	d := b.Add(model.Variable{Name: "play", Kind: model.Decision, States: []string{"no", "yes"}})
+	for i := range tosses {
+		coin := b.Add(model.Variable{Name: "c" + strconv.Itoa(i), States: []string{"heads", "tails"}, Table: []float64{0.5, 0.5}})
+		b.Add(model.Variable{Name: "u" + strconv.Itoa(i), Kind: model.Utility, Parents: []int{d, coin}, Table: []float64{0, 0, 0.3, -0.1}})
+	}
+	p := pose(t, testnet.Must(b.Build()), model.Evidence{}, decision.Options{})
+	profile := testnet.Must(p.RiskProfile(t.Context(), testnet.Must(p.Solve(t.Context())).Policies))
+	if len(profile) != tosses+1 {
+		t.Fatalf("there are %d totals", len(profile))
+	}
+	want := math.Pow(0.5, tosses)
+	for heads, o := range profile {
+		if math.Abs(o.Total-(0.4*float64(heads)-0.1*tosses)) > 1e-9 || math.Abs(o.Probability/want-1) > 1e-9 {
+			t.Fatalf("%d heads give %+v, and have the probability %v", heads, o, want)
+		}
+		want *= float64(tosses-heads) / float64(heads+1)
+	}
+}

@@ -49,47 +49,6 @@ func (p *Problem) Marginals(ctx context.Context, strategy Strategy) ([][]float64
 	return marginals, nil
 }
 
-// An Outcome is a total of the utilities, before any [Curve], with its probability.
-type Outcome struct {
-	Total       float64 `json:"total"`
-	Probability float64 `json:"probability"`
-}
-
-// RiskProfile returns every total that the strategy can lead to, the worst first.
-// The work grows with the number of different totals.
-func (p *Problem) RiskProfile(ctx context.Context, strategy Strategy) ([]Outcome, error) {
-	p = p.fork()
-	terms, err := p.summands()
-	if err != nil {
-		return nil, err
-	}
-	total, err := p.merge("the risk profile", terms, false)
-	if err != nil {
-		return nil, err
-	}
-	total = p.abridge(total)
-	if _, strategy, err = p.adopt(ctx, strategy); err != nil {
-		return nil, err
-	}
-	joint, err := p.joint(ctx, strategy, total.Scope)
-	if err != nil {
-		return nil, err
-	}
-	var totals, chances []float64
-	for i, chance := range joint {
-		if chance > 0 {
-			totals, chances = append(totals, total.Values[i]), append(chances, chance)
-		}
-	}
-	levels := levelsOf(totals)
-	profile := make([]Outcome, len(levels))
-	for i, x := range totals {
-		level := levelOf(levels, x)
-		profile[level] = Outcome{levels[level], min(profile[level].Probability+chances[i], 1)}
-	}
-	return profile, nil
-}
-
 // joint returns the distribution of some variables under a strategy that adopt returned.
 func (p *Problem) joint(ctx context.Context, strategy Strategy, scope []int) ([]float64, error) {
 	if len(scope) == 0 {

@@ -60,18 +60,18 @@ func (x *expansion) sensitivity(ctx context.Context, n *model.Network, e *engine
 	return &Sensitivity{network: n, tables: x.tables, gradients: g, total: g.total(), square: total.Times(total)}, nil
 }
 
-// Count returns the number of the model's parameters.
-func (s *Sensitivity) Count() (count int) {
+// count returns the number of the model's parameters.
+func (s *Sensitivity) count() (count int) {
 	for i := range s.tables {
 		count += len(s.tables[i].values)
 	}
 	return count
 }
 
-// Derivatives returns the derivative by each of the model's [Sensitivity.Count] parameters. They come
+// Derivatives returns the derivative by each of the model's parameters. They come
 // in the order of the variables or factors, and of their cells; a leak comes before its effects.
 func (s *Sensitivity) Derivatives() []float64 {
-	all := make([]float64, s.Count())
+	all := make([]float64, s.count())
 	for c := range s.curves() {
 		all[c.index] = s.derivative(c)
 	}

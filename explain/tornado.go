@@ -45,7 +45,7 @@ func (s *Sensitivity) Tornado(spread float64, top int) (*Tornado, error) {
 	if spread = cmp.Or(spread, DefaultSpread); !(spread > 1) || math.IsInf(spread, 0) {
 		return nil, fmt.Errorf("the spread must be a factor above 1, but is %g", spread)
 	}
-	result := &Tornado{Spread: spread, Parameters: s.Count(), Bars: []Bar{}}
+	result := &Tornado{Spread: spread, Parameters: s.count(), Bars: []Bar{}}
 	up, gap := program.NumberOf(spread), program.NumberOf(spread-1).Times(program.NumberOf(spread+1))
 	type entry struct {
 		curve

@@ -10,11 +10,7 @@ import (
 	"github.com/juncture/juncture/mdp"
 )
 
-// PosteriorSampling holds beliefs about the model. For each episode it draws one model from them, and acts
-// as is best there (Strens, 2000). An action's transitions have a Dirichlet belief whose prior weighs as much
-// as one step, spread evenly. Its mean reward has a Student belief, as wide at first as the rewards
-// seen so far. The heavy tails leave room for rewards far above those, so untried actions stay attractive.
-type PosteriorSampling struct {
+type posteriorSampling struct {
 	discount  float64
 	first     []int
 	tallies   []tally // by pair
@@ -30,20 +26,23 @@ type tally struct {
 	counts        []float64
 }
 
-// NewPosteriorSampling returns a learner. Since a drawn model may never end, a discount of 1 is planned for as 0.999.
-func NewPosteriorSampling(env Environment, discount float64) *PosteriorSampling {
+// NewPosteriorSampling returns a learner that holds beliefs about the model. For each episode it draws one model from them, and acts
+// as is best there (Strens, 2000). An action's transitions have a Dirichlet belief whose prior weighs as much
+// as one step, spread evenly. Its mean reward has a Student belief, as wide at first as the rewards
+// seen so far. The heavy tails leave room for rewards far above those, so untried actions stay attractive.
+// Since a drawn model may never end, a discount of 1 is planned for as 0.999.
+func NewPosteriorSampling(env Environment, discount float64) Learner {
 	if discount == 1 {
 		discount = 0.999
 	}
 	first := pairs(env)
-	return &PosteriorSampling{discount: discount, first: first, tallies: make([]tally, first[env.States()])}
+	return &posteriorSampling{discount: discount, first: first, tallies: make([]tally, first[env.States()])}
 }
 
 // end is the state that follows the end of an episode.
-func (l *PosteriorSampling) end() int { return len(l.first) - 1 }
+func (l *posteriorSampling) end() int { return len(l.first) - 1 }
 
-// Learn implements [Learner].
-func (l *PosteriorSampling) Learn(t Transition) {
+func (l *posteriorSampling) Learn(t Transition) {
 	if t.Done {
 		t.Next = l.end()
 	}
@@ -61,8 +60,7 @@ func (l *PosteriorSampling) Learn(t Transition) {
 	l.low, l.high = min(l.low, t.Reward), max(l.high, t.Reward)
 }
 
-// Begin implements [Learner].
-func (l *PosteriorSampling) Begin(ctx context.Context, rng *rand.Rand) (err error) {
+func (l *posteriorSampling) Begin(ctx context.Context, rng *rand.Rand) (err error) {
 	var weights []float64
 	l.plan, err = l.solve(ctx, 1e-3, func(b *mdp.Builder, s, a int, seen *tally) {
 		// The prior counts as one more try, with the highest reward yet.
@@ -93,14 +91,13 @@ func (l *PosteriorSampling) Begin(ctx context.Context, rng *rand.Rand) (err erro
 	return err
 }
 
-func (l *PosteriorSampling) scale() float64 { return cmp.Or(l.high-l.low, 1) }
+func (l *posteriorSampling) scale() float64 { return cmp.Or(l.high-l.low, 1) }
 
-// Act implements [Learner].
-func (l *PosteriorSampling) Act(state int, _ *rand.Rand) int { return int(l.plan[state]) }
+func (l *posteriorSampling) Act(state int, _ *rand.Rand) int { return int(l.plan[state]) }
 
 // Policy implements [Learner]. It is the best for the frequencies that were seen, among the actions that were tried.
 // A state in which none was tried counts as the worst.
-func (l *PosteriorSampling) Policy(ctx context.Context) ([]int32, error) {
+func (l *posteriorSampling) Policy(ctx context.Context) ([]int32, error) {
 	return l.solve(ctx, 1e-7, func(b *mdp.Builder, s, a int, seen *tally) {
 		for i, next := range seen.next {
 			b.Add(s, a, int(next), seen.counts[i]/seen.tries, seen.reward/seen.tries)
@@ -112,7 +109,7 @@ func (l *PosteriorSampling) Policy(ctx context.Context) ([]int32, error) {
 }
 
 // solve plans for the model that add describes, to a share of the range of rewards.
-func (l *PosteriorSampling) solve(ctx context.Context, precision float64, add func(b *mdp.Builder, s, a int, seen *tally)) ([]int32, error) {
+func (l *posteriorSampling) solve(ctx context.Context, precision float64, add func(b *mdp.Builder, s, a int, seen *tally)) ([]int32, error) {
 	b := mdp.Builder{Terms: mdp.Terms{States: mdp.Numbered(l.end() + 1), Actions: mdp.Numbered(len(l.tallies)), Discount: l.discount}}
 	for s := range l.end() {
 		for pair := l.first[s]; pair < l.first[s+1]; pair++ {

@@ -1,18 +1,15 @@
 package rl
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
 )
 
-// QLearning learns the value of each action without a model (Watkins, 1989).
-type QLearning struct {
-	// Exploration is the least chance of a random action. In a state with n visits it is 100 / (100 + n) if that is more.
-	Exploration float64
-	// Decay sets the rate of learning, n^-Decay at an action's nth try. It converges for Decay above 0.5 and up to 1.
-	Decay float64
+type qLearning struct {
+	exploration float64
 
 	discount      float64
 	first         []int
@@ -20,23 +17,23 @@ type QLearning struct {
 	tries, visits []int
 }
 
-// NewQLearning returns a learner with an Exploration of 0.1 and a Decay of 0.6.
-func NewQLearning(env Environment, discount float64) *QLearning {
+// NewQLearning returns a learner that finds the value of each action without a model (Watkins, 1989). Exploration is the
+// least chance of a random action, and 0 means 0.1. In a state with n visits it is 100 / (100 + n) if that is more.
+func NewQLearning(env Environment, discount, exploration float64) Learner {
 	first := pairs(env)
 	size := first[env.States()]
-	return &QLearning{0.1, 0.6, discount, first, make([]float64, size), make([]int, size), make([]int, env.States())}
+	return &qLearning{cmp.Or(exploration, 0.1), discount, first, make([]float64, size), make([]int, size), make([]int, env.States())}
 }
 
-// Values returns the estimate for each action of a state.
-func (l *QLearning) Values(state int) []float64 { return l.q[l.first[state]:l.first[state+1]] }
+// valuesOf returns the estimate for each action of a state.
+func (l *qLearning) valuesOf(state int) []float64 { return l.q[l.first[state]:l.first[state+1]] }
 
-// Begin implements [Learner].
-func (*QLearning) Begin(context.Context, *rand.Rand) error { return nil }
+func (*qLearning) Begin(context.Context, *rand.Rand) error { return nil }
 
 // Act implements [Learner]. Ties are broken by lot.
-func (l *QLearning) Act(state int, rng *rand.Rand) int {
-	values := l.Values(state)
-	if rng.Float64() < max(l.Exploration, 100/float64(100+l.visits[state])) {
+func (l *qLearning) Act(state int, rng *rand.Rand) int {
+	values := l.valuesOf(state)
+	if rng.Float64() < max(l.exploration, 100/float64(100+l.visits[state])) {
 		return rng.IntN(len(values))
 	}
 	best, action, ties := slices.Max(values), 0, 0
@@ -50,23 +47,23 @@ func (l *QLearning) Act(state int, rng *rand.Rand) int {
 	return action
 }
 
-// Learn implements [Learner].
-func (l *QLearning) Learn(t Transition) {
+func (l *qLearning) Learn(t Transition) {
+	const decay = 0.6 // of the rate of learning, which converges for any above 0.5 and up to 1
 	pair, target := l.first[t.State]+t.Action, t.Reward
 	if !t.Done && l.visits[t.Next] > 0 {
-		target += l.discount * slices.Max(l.Values(t.Next))
+		target += l.discount * slices.Max(l.valuesOf(t.Next))
 	}
 	l.visits[t.State]++
 	l.tries[pair]++
-	l.q[pair] += (target - l.q[pair]) * math.Pow(float64(l.tries[pair]), -l.Decay)
+	l.q[pair] += (target - l.q[pair]) * math.Pow(float64(l.tries[pair]), -decay)
 }
 
 // Policy implements [Learner]. An action that was never tried is chosen only if none was.
-func (l *QLearning) Policy(context.Context) ([]int32, error) {
+func (l *qLearning) Policy(context.Context) ([]int32, error) {
 	policy := make([]int32, len(l.visits))
 	for s := range policy {
 		best := math.Inf(-1)
-		for a, value := range l.Values(s) {
+		for a, value := range l.valuesOf(s) {
 			if value > best && l.tries[l.first[s]+a] > 0 {
 				policy[s], best = int32(a), value
 			}

@@ -45,11 +45,10 @@ func TestLearnersFindTheBestPolicy(t *testing.T) {
 			episodes int
 		}{
 			{func() rl.Learner {
-				l := rl.NewQLearning(env, m.Discount)
 				if m.Horizon > 0 {
-					l.Exploration = 1 // dithering seldom gets up the river in time
+					return rl.NewQLearning(env, m.Discount, 1) // dithering seldom gets up the river in time
 				}
-				return l
+				return rl.NewQLearning(env, m.Discount, 0)
 			}, 3000},
 			{func() rl.Learner { return rl.NewPosteriorSampling(env, m.Discount) }, 300},
 		} {

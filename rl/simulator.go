@@ -9,8 +9,8 @@ import (
 	"github.com/juncture/juncture/model"
 )
 
-// MaxPairs is the most pairs of a state and an action that a [Simulator] may offer.
-const MaxPairs = 1 << 24
+// maxPairs is the most pairs of a state and an action that a [Simulator] may offer.
+const maxPairs = 1 << 24
 
 // A Simulator is a model as an [Environment]. With a horizon the best action depends
 // on the step, so there is then a state for each of the model's at each step.
@@ -27,8 +27,8 @@ func NewSimulator(m *mdp.Model) (*Simulator, error) {
 		return nil, err
 	}
 	for step, pairs := 0, 0; step < max(m.Horizon, 1); step++ {
-		if pairs += len(m.At(step).Action); pairs > MaxPairs {
-			return nil, fmt.Errorf("%w: a learner can face at most %d pairs of a state and an action, over all steps", model.ErrLimit, MaxPairs)
+		if pairs += len(m.At(step).Action); pairs > maxPairs {
+			return nil, fmt.Errorf("%w: a learner can face at most %d pairs of a state and an action, over all steps", model.ErrLimit, maxPairs)
 		}
 	}
 	return &Simulator{m: m, start: distribution.Drawer(m.Start)}, nil

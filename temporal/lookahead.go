@@ -12,8 +12,8 @@ import (
 	"github.com/juncture/juncture/model"
 )
 
-// MaxHorizon is the furthest that an agent looks ahead, even if nothing branches.
-const MaxHorizon = 1000
+// maxHorizon is the furthest that an agent looks ahead, even if nothing branches.
+const maxHorizon = 1000
 
 // A planner searches the tree of options and findings. Beliefs are not normalised, so a branch's
 // utilities are weighed by its probability, and findings are simply summed over.
@@ -48,8 +48,8 @@ func (m *Model) newPlanner(horizon int, sense []int) (*planner, error) {
 		p.events = append(p.events, d)
 	}
 	p.last = len(p.events)
-	if p.expect(sensed); horizon > MaxHorizon {
-		return nil, fmt.Errorf("%w: the horizon may be at most %d", model.ErrLimit, MaxHorizon)
+	if p.expect(sensed); horizon > maxHorizon {
+		return nil, fmt.Errorf("%w: the horizon may be at most %d", model.ErrLimit, maxHorizon)
 	}
 	if err := p.checkWork(horizon, m.options.MaxWork); err != nil {
 		return nil, err

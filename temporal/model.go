@@ -89,6 +89,9 @@ func (m *Model) newChain(n *model.Network, standIns map[int]model.Variable) (*en
 // Network returns the network that m was compiled from.
 func (m *Model) Network() *model.Network { return m.network }
 
+// Options returns those that m was compiled with, and the defaults that they left open.
+func (m *Model) Options() Options { return m.options }
+
 // Carried lists the chance variables whose values the next step depends on. They are the default targets.
 func (m *Model) Carried() (variables []int) {
 	for v := range m.network.Variables {

@@ -19,9 +19,6 @@ type Sequence struct {
 	Lines      []int
 	// Weight is how many cases the sequence stands for in fitting. Nil means one.
 	Weight *float64
-	// Passed is as in a [Block].
-	Passed      []string
-	passedBytes int
 }
 
 // findings writes those of step t, which counts from 0.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/juncture/juncture/dataset"
 	"github.com/juncture/juncture/fit"
+	"github.com/juncture/juncture/internal/steps"
 	"github.com/juncture/juncture/internal/testnet"
 	"github.com/juncture/juncture/model"
 	"github.com/juncture/juncture/temporal"
@@ -71,7 +72,7 @@ func TestSchoolToWork(t *testing.T) {
 	wide, plain := must(dataset.Open(path, dataset.Options{})), must(dataset.Open(path, dataset.Options{}))
 	defer wide.Close()
 	defer plain.Close()
-	sequences := must(compile(n).ReadAll(t.Context(), wide, temporal.ReadOptions{Wide: []string{"before=Jul.93", "state=Aug.93:Jun.99"}}))
+	sequences := must(steps.ReadAll(t.Context(), compile(n), wide, steps.Options{Wide: []string{"before=Jul.93", "state=Aug.93:Jun.99"}}))
 	got := fitted(t, n, sequences, fit.Options{Prior: fit.PseudoCount(0)})
 
 	months, want, totals := must(dataset.ReadAll(t.Context(), plain, nil, 0)).Columns[14:], make([]float64, 36), make([]float64, 6)

@@ -8,8 +8,8 @@ import (
 	"github.com/juncture/juncture/model"
 )
 
-// MaxUnrolled is the most variables that [Unroll] makes. Their tables may have [model.MaxTableSize] cells in all.
-const MaxUnrolled = 1 << 20
+// maxUnrolled is the most variables that [Unroll] makes. Their tables may have [model.MaxTableSize] cells in all.
+const maxUnrolled = 1 << 20
 
 // Unroll writes so many steps out as a network of one slice, or an influence diagram. The variable
 // rain at step 3 is named rain_3. The first slice is step 0, and takes the names of the second.
@@ -64,7 +64,7 @@ func checkUnrolled(n *model.Network, steps int) error {
 			cells += len(slices.Concat(v.NoisyMax.Effects...))
 		}
 	}
-	if most := min((MaxUnrolled-len(n.Temporal))/(len(n.Variables)-len(n.Temporal)), model.MaxTableSize/cells); steps > most {
+	if most := min((maxUnrolled-len(n.Temporal))/(len(n.Variables)-len(n.Temporal)), model.MaxTableSize/cells); steps > most {
 		return fmt.Errorf("%w: this model can be unrolled for at most %d steps", model.ErrLimit, most)
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/juncture/juncture/internal/steps"
 	"github.com/juncture/juncture/model"
 	"github.com/juncture/juncture/temporal"
 )
@@ -88,11 +89,11 @@ func (f *Filtering) Start(ctx context.Context, out *StepWriter) error {
 }
 
 // Run writes a result for each step. Those of a filter or an agent go out as soon as their steps have come, even if a later one fails.
-func (f *Filtering) Run(ctx context.Context, in *temporal.Reader, out *StepWriter) error {
+func (f *Filtering) Run(ctx context.Context, in *steps.Reader, out *StepWriter) error {
 	if f.filter == nil && f.agent == nil {
-		return in.Each(ctx, func(q *temporal.Sequence) error { return f.lookBack(ctx, q, out) })
+		return in.Each(ctx, func(q *steps.Sequence) error { return f.lookBack(ctx, q, out) })
 	}
-	var b temporal.Block
+	var b steps.Block
 	marginals := make([]float64, out.width)
 	for {
 		if err := in.Read(&b); errors.Is(err, io.EOF) {
@@ -127,7 +128,7 @@ func (f *Filtering) restart(out *StepWriter, name string) {
 	}
 }
 
-func (f *Filtering) step(ctx context.Context, b *temporal.Block, t int, marginals []float64, out *StepWriter) error {
+func (f *Filtering) step(ctx context.Context, b *steps.Block, t int, marginals []float64, out *StepWriter) error {
 	variables := len(f.model.Network().Variables)
 	findings := b.States[t*variables:][:variables]
 	if f.agent != nil {
@@ -150,15 +151,15 @@ func (f *Filtering) step(ctx context.Context, b *temporal.Block, t int, marginal
 	return err
 }
 
-func (f *Filtering) lookBack(ctx context.Context, q *temporal.Sequence, out *StepWriter) error {
+func (f *Filtering) lookBack(ctx context.Context, q *steps.Sequence, out *StepWriter) error {
 	if out.name = q.Name; f.smoother != nil {
-		return f.smoother.Smooth(ctx, q, func(step int, marginals []float64) error {
+		return f.smoother.Smooth(ctx, &q.Sequence, func(step int, marginals []float64) error {
 			out.begin(step, q.Passed, step-1)
 			out.addBelief(marginals, f.smoother.LogEvidence())
 			return out.end()
 		})
 	}
-	return f.decoder.Decode(ctx, q, func(step int, states []int32) error {
+	return f.decoder.Decode(ctx, &q.Sequence, func(step int, states []int32) error {
 		out.begin(step, q.Passed, step-1)
 		out.addPath(states, f.decoder.LogProbability())
 		return out.end()

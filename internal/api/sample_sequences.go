@@ -6,12 +6,13 @@ import (
 	"strconv"
 
 	"github.com/juncture/juncture/dataset"
+	"github.com/juncture/juncture/internal/steps"
 	"github.com/juncture/juncture/temporal"
 )
 
 // SequenceFields returns the columns of sampled sequences: which one a step is in, and the second slice.
 func SequenceFields(m *temporal.Model) []dataset.Field {
-	fields := []dataset.Field{{Name: temporal.SequenceColumn, Type: dataset.Integer}}
+	fields := []dataset.Field{{Name: steps.SequenceColumn, Type: dataset.Integer}}
 	for v, field := range SampleFields(m.Network()) {
 		if !m.InFirstSlice(v) {
 			fields = append(fields, field)

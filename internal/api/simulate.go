@@ -74,7 +74,7 @@ func (r *SimulateRequest) learn(ctx context.Context, m *mdp.Model, opt PlanOptio
 	var learner rl.Learner
 	switch r.Learner {
 	case Learners[0]:
-		learner = rl.NewQLearning(env, m.Discount)
+		learner = rl.NewQLearning(env, m.Discount, 0)
 	case Learners[1]:
 		learner = rl.NewPosteriorSampling(env, m.Discount)
 	default:

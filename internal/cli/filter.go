@@ -13,13 +13,14 @@ import (
 	"github.com/juncture/juncture/dataset"
 	"github.com/juncture/juncture/internal/api"
 	"github.com/juncture/juncture/internal/atomicfile"
+	"github.com/juncture/juncture/internal/steps"
 	"github.com/juncture/juncture/temporal"
 )
 
 type filterFlags struct {
 	predictFlags
 	api.FilterRequest
-	read     temporal.ReadOptions
+	read     steps.Options
 	actFirst bool
 	notes    []string // that are not shown yet
 }
@@ -136,7 +137,7 @@ func (a *app) writeSteps(ctx context.Context, m *temporal.Model, job *api.Filter
 	}
 	defer source.Close()
 	f.read.Pass = !f.actFirst // whose columns were settled before the header came
-	in, err := m.NewReader(source, f.read)
+	in, err := steps.NewReader(m, source, f.read)
 	if err != nil {
 		return err
 	}

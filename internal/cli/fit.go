@@ -16,6 +16,7 @@ import (
 	"github.com/juncture/juncture/format"
 	"github.com/juncture/juncture/internal/api"
 	"github.com/juncture/juncture/internal/display"
+	"github.com/juncture/juncture/internal/steps"
 	"github.com/juncture/juncture/model"
 	"github.com/juncture/juncture/temporal"
 )
@@ -24,7 +25,7 @@ type fitFlags struct {
 	*dataFlags
 	api.FitRequest
 	read                    fit.ReadOptions
-	sequences               temporal.ReadOptions
+	sequences               steps.Options
 	pseudoCount, sampleSize float64
 	tied                    []string
 	output, to              string

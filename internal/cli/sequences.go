@@ -11,6 +11,7 @@ import (
 	"github.com/juncture/juncture/dataset"
 	"github.com/juncture/juncture/fit"
 	"github.com/juncture/juncture/internal/api"
+	"github.com/juncture/juncture/internal/steps"
 	"github.com/juncture/juncture/model"
 	"github.com/juncture/juncture/temporal"
 )
@@ -22,7 +23,7 @@ func (a *app) temporalOptions() temporal.Options {
 }
 
 // sequenceFlags adds the flags that say how a table holds sequences.
-func sequenceFlags(cmd *cobra.Command, opt *temporal.ReadOptions) {
+func sequenceFlags(cmd *cobra.Command, opt *steps.Options) {
 	cmd.Flags().StringVar(&opt.Sequence, "sequence", "", "the `COLUMN` that tells sequences apart (default: one named sequence, if there is one)")
 	cmd.Flags().StringArrayVar(&opt.Wide, "wide", nil, "take each row as a sequence, with the steps of `VAR=FIRST:LAST` in those columns (repeatable)")
 }
@@ -55,7 +56,7 @@ func (a *app) readSequences(ctx context.Context, n *model.Network, paths []strin
 		if err != nil {
 			return nil, nil, err
 		}
-		own, err := m.ReadAll(ctx, source, opt)
+		own, err := steps.ReadAll(ctx, m, source, opt)
 		if err = cmp.Or(err, source.Close()); err != nil {
 			return nil, nil, err
 		}

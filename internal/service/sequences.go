@@ -9,17 +9,18 @@ import (
 	"github.com/juncture/juncture/dataset"
 	"github.com/juncture/juncture/fit"
 	"github.com/juncture/juncture/internal/api"
+	"github.com/juncture/juncture/internal/steps"
 	"github.com/juncture/juncture/temporal"
 )
 
-// Sequences says how a table holds the steps of a two-slice model. The fields are those of [temporal.ReadOptions].
+// Sequences says how a table holds the steps of a two-slice model. The fields are those of [steps.Options].
 type Sequences struct {
 	Sequence string   `json:"sequence,omitempty"`
 	Wide     []string `json:"wide,omitempty"`
 }
 
-func (q *Sequences) options(f *TableFile, notes *[]string) temporal.ReadOptions {
-	return temporal.ReadOptions{Missing: f.Missing, Sequence: q.Sequence, Wide: q.Wide, Note: func(note string) { *notes = append(*notes, note) }}
+func (q *Sequences) options(f *TableFile, notes *[]string) steps.Options {
+	return steps.Options{Missing: f.Missing, Sequence: q.Sequence, Wide: q.Wide, Note: func(note string) { *notes = append(*notes, note) }}
 }
 
 // twoSlices prepares the call's model to work within so many bytes.
@@ -81,7 +82,7 @@ func (r *FilterRequest) answer(ctx context.Context, c *Call, m *temporal.Model) 
 	var notes []string
 	opt := r.options(&r.TableFile, &notes)
 	opt.Pass = true
-	in, errIn := m.NewReader(table, opt)
+	in, errIn := steps.NewReader(m, table, opt)
 	to, errTo := resultFormat(r.To, table)
 	if err := cmp.Or(errIn, errTo); err != nil {
 		return nil, err
@@ -137,7 +138,7 @@ func (r *FitRequest) readSequences(ctx context.Context, c *Call, table *dataset.
 	}
 	opt := r.options(&r.TableFile, &notes)
 	opt.Weight = r.Weight
-	sequences, err := m.ReadAll(ctx, table, opt)
+	sequences, err := steps.ReadAll(ctx, m, table, opt)
 	if err != nil {
 		return nil, nil, err
 	}

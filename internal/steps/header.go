@@ -1,4 +1,4 @@
-package temporal
+package steps
 
 import (
 	"fmt"
@@ -27,7 +27,7 @@ func (r *Reader) readHeader() (err error) {
 	if h.sequence, err = r.claim(r.options.Sequence, "sequences"); err != nil {
 		return err
 	}
-	if _, lacks := r.m.network.Find(SequenceColumn); r.options.Sequence == "" && lacks != nil {
+	if _, lacks := r.m.Network().Find(SequenceColumn); r.options.Sequence == "" && lacks != nil {
 		h.sequence, _ = r.claim(SequenceColumn, "")
 	}
 	if h.weight, err = r.claim(r.options.Weight, "weights"); err != nil {
@@ -39,7 +39,7 @@ func (r *Reader) readHeader() (err error) {
 		case err != nil:
 			return err
 		case slices.ContainsFunc(h.spans, func(other span) bool { return other.variable == s.variable }):
-			return fmt.Errorf("%q is given columns twice", r.m.network.Variables[s.variable].Name)
+			return fmt.Errorf("%q is given columns twice", r.m.Network().Variables[s.variable].Name)
 		case r.m.InFirstSlice(s.variable) && s.steps > 1:
 			return fmt.Errorf("%q is about the start, so it takes one column", text)
 		case r.m.InFirstSlice(s.variable):
@@ -83,8 +83,8 @@ func (r *Reader) claim(name, of string) (int, error) {
 func (r *Reader) parseSpan(text string, names []string) (span, error) {
 	fault := fmt.Errorf("%q must be a variable of the model, =, and then a column or FIRST:LAST", text)
 	for i := range text {
-		v, err := r.m.network.Find(text[:i])
-		if text[i] != '=' || err != nil || r.m.checkVariable(v) != nil {
+		v, err := r.m.Network().Find(text[:i])
+		if text[i] != '=' || err != nil || !r.hasStates(v) {
 			continue
 		}
 		columns := text[i+1:]
@@ -117,7 +117,7 @@ func (r *Reader) matchVariables(pass bool) (err error) {
 			h.variables[c] = none
 		case v >= 0 && slices.ContainsFunc(h.spans, func(s span) bool { return s.variable == v }):
 			return fmt.Errorf("%q has a column of its own besides those that it is given", names[c])
-		case v >= 0 && r.m.checkVariable(v) == nil:
+		case v >= 0 && r.hasStates(v):
 		case c == h.sequence || c == h.weight || c < known:
 			h.variables[c] = none
 		default:
@@ -132,8 +132,8 @@ func (r *Reader) matchVariables(pass bool) (err error) {
 	}
 	if h.spans == nil && slices.Max(h.variables) == none {
 		var variables []string
-		for v := range r.m.network.Variables {
-			variables = append(variables, r.m.network.Variables[v].Name)
+		for v := range r.m.Network().Variables {
+			variables = append(variables, r.m.Network().Variables[v].Name)
 		}
 		return fmt.Errorf("no column is a variable of the model: the file has %s, and the model %s", display.List(names), display.List(variables))
 	}
@@ -144,3 +144,7 @@ func (r *Reader) matchVariables(pass bool) (err error) {
 	r.options.Note("not in the model, so " + fate + ": " + display.List(foreign))
 	return nil
 }
+
+const none = -1
+
+func (r *Reader) hasStates(v int) bool { return r.m.Network().Variables[v].Kind != model.Utility }

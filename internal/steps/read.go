@@ -1,7 +1,7 @@
-package temporal
+// Package steps reads the sequences of a two-slice model from a table, as a stream or whole.
+package steps
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,15 +11,15 @@ import (
 	"strings"
 
 	"github.com/juncture/juncture/dataset"
-	"github.com/juncture/juncture/internal/memlimit"
 	"github.com/juncture/juncture/model"
+	"github.com/juncture/juncture/temporal"
 )
 
 // SequenceColumn is the column that tells sequences apart, unless another is named.
 const SequenceColumn = "sequence"
 
-// ReadOptions tunes [Model.NewReader]. ReadOptions{} is ready to use.
-type ReadOptions struct {
+// Options tunes [NewReader]. Options{} is ready to use.
+type Options struct {
 	// Missing are the texts that stand for a gap, as in [dataset.NewMatcher].
 	Missing []string
 	// Sequence names the column that tells sequences apart. Their rows must lie together, in order.
@@ -38,8 +38,8 @@ type ReadOptions struct {
 // A Reader takes steps from a table with a column for each observed variable, in constant memory but for the names of sequences.
 // Open the table with [dataset.Options.ByPosition], so that an empty row is a step.
 type Reader struct {
-	m       *Model
-	options ReadOptions
+	m       *temporal.Model
+	options Options
 	source  *dataset.Reader
 	matcher *dataset.Matcher
 	header  header
@@ -67,8 +67,8 @@ type Start struct {
 }
 
 // NewReader matches the table's columns to the variables.
-func (m *Model) NewReader(source *dataset.Reader, opt ReadOptions) (*Reader, error) {
-	r := &Reader{m: m, options: opt, source: source, matcher: dataset.NewMatcher(m.network, opt.Missing), names: map[string]bool{}}
+func NewReader(m *temporal.Model, source *dataset.Reader, opt Options) (*Reader, error) {
+	r := &Reader{m: m, options: opt, source: source, matcher: dataset.NewMatcher(m.Network(), opt.Missing), names: map[string]bool{}}
 	if r.matcher.Gaps = map[string]int{}; opt.Note == nil {
 		r.options.Note = func(string) {}
 	}
@@ -81,7 +81,7 @@ func (m *Model) NewReader(source *dataset.Reader, opt ReadOptions) (*Reader, err
 // Named reports whether the table may hold several sequences.
 func (r *Reader) Named() bool { return r.header.sequence != none || r.header.spans != nil }
 
-// Passed returns the columns that [ReadOptions.Pass] keeps. A key that comes late in JSON lines is not among them.
+// Passed returns the columns that [Options.Pass] keeps. A key that comes late in JSON lines is not among them.
 func (r *Reader) Passed() (fields []dataset.Field) {
 	names, types := r.source.Columns(), r.source.Types()
 	for _, c := range r.header.passed {
@@ -96,7 +96,7 @@ func (r *Reader) Fault(line int, err error) error { return r.source.Fault(line, 
 // Read fills b with the next steps, reusing its memory, or returns [io.EOF]. On a live stream they are those that have come.
 func (r *Reader) Read(b *Block) error {
 	const mostRows, mostCells = 2048, 1 << 18
-	variables, h := len(r.m.cards), &r.header
+	variables, h := len(r.m.Network().Variables), &r.header
 	err := r.source.Read(&r.rows, max(min(mostRows, mostCells/(h.steps*(variables+len(h.passed)))), 1))
 	if errors.Is(err, io.EOF) {
 		r.finalNotes()
@@ -120,7 +120,7 @@ func (r *Reader) Read(b *Block) error {
 	}
 	b.States = slices.Grow(b.States[:0], len(b.Lines)*variables)[:len(b.Lines)*variables]
 	for i := range b.States {
-		b.States[i] = Unobserved
+		b.States[i] = temporal.Unobserved
 	}
 	if err = r.readStates(b); err == nil {
 		err = r.findStarts(b)
@@ -132,7 +132,7 @@ func (r *Reader) Read(b *Block) error {
 }
 
 func (r *Reader) readStates(b *Block) (err error) {
-	variables, h := len(r.m.cards), &r.header
+	variables, h := len(r.m.Network().Variables), &r.header
 	read := func(step, column, v int) {
 		if err == nil {
 			err = r.matcher.States(b.States[step*variables+v:], h.steps*variables, &r.rows, column, v)
@@ -231,88 +231,4 @@ func (r *Reader) finalNotes() {
 	if len(r.matcher.Gaps) > 0 {
 		r.options.Note(dataset.DescribeGaps(r.matcher.Gaps))
 	}
-}
-
-// Each passes each of the remaining sequences to visit, which may keep it. One is held in memory at a time.
-func (r *Reader) Each(ctx context.Context, visit func(*Sequence) error) error {
-	var b Block
-	var q *Sequence
-	place, _ := errors.AsType[*model.SourceError](r.Fault(0, io.EOF))
-	for {
-		if err := r.Read(&b); errors.Is(err, io.EOF) && q != nil {
-			return visit(q)
-		} else if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		from := 0
-		for _, start := range b.Starts {
-			if q != nil {
-				q.extend(&b, from, start.At)
-				if err := visit(q); err != nil {
-					return err
-				}
-			}
-			q, from = &Sequence{Name: start.Name, File: place.File, Weight: &start.Weight, Columns: make([][]int32, len(r.m.cards))}, start.At
-		}
-		if q == nil {
-			return errors.New("temporal: Each cannot take over in the middle of a sequence")
-		}
-		if q.extend(&b, from, len(b.Lines)); q.bytes() > r.m.options.MaxBytes {
-			return r.tooLong(q.Lines[q.Steps-1])
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-	}
-}
-
-// ReadAll returns all sequences of a table: see [Reader].
-func (m *Model) ReadAll(ctx context.Context, source *dataset.Reader, opt ReadOptions) (sequences []*Sequence, err error) {
-	r, err := m.NewReader(source, opt)
-	if err != nil {
-		return nil, err
-	}
-	var bytes int64
-	err = r.Each(ctx, func(q *Sequence) error {
-		if sequences, bytes = append(sequences, q), bytes+q.bytes(); bytes > r.m.options.MaxBytes {
-			return r.tooLong(q.Lines[0])
-		}
-		return nil
-	})
-	return sequences, err
-}
-
-func (r *Reader) tooLong(line int) error {
-	return r.Fault(line, fmt.Errorf("%w: the steps up to here take more than %s", model.ErrLimit, memlimit.Format(float64(r.m.options.MaxBytes))))
-}
-
-// extend adds some steps of a block. A variable gets its column when it is first observed.
-func (q *Sequence) extend(b *Block, from, to int) {
-	variables := len(q.Columns)
-	for v, column := range q.Columns {
-		for t := from; t < to; t++ {
-			state := b.States[t*variables+v]
-			if column == nil && state != Unobserved {
-				column = append(slices.Grow(slices.Repeat([]int32{Unobserved}, q.Steps+t-from), to-t), state)
-			} else if column != nil {
-				column = append(column, state)
-			}
-		}
-		q.Columns[v] = column
-	}
-	q.Steps, q.Lines = q.Steps+to-from, append(q.Lines, b.Lines[from:to]...)
-	width := len(b.Passed) / len(b.Lines)
-	for _, cell := range b.Passed[from*width : to*width] {
-		q.Passed, q.passedBytes = append(q.Passed, cell), q.passedBytes+len(cell)
-	}
-}
-
-func (q *Sequence) bytes() int64 {
-	bytes := 128 + 24*len(q.Columns) + 8*cap(q.Lines) + 16*cap(q.Passed) + q.passedBytes
-	for _, column := range q.Columns {
-		bytes += 4 * cap(column)
-	}
-	return int64(bytes)
 }
