@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/juncture/juncture"
-	"github.com/juncture/juncture/jtree"
 )
 
 // A BatchRequest asks for the same marginals in many cases.
@@ -38,11 +37,12 @@ func (r *BatchRequest) Answer(ctx context.Context, m *juncture.Model) (*BatchRes
 			return nil, err
 		}
 		posterior, err := m.Infer(ctx, r.Cases[i].Observed(), r.Targets...)
-		if _, impossible := errors.AsType[*jtree.ImpossibleError](err); impossible {
+		switch {
+		case errors.Is(err, juncture.ErrImpossible):
 			result.Results[i].Error = err.Error()
-		} else if err != nil {
+		case err != nil:
 			return nil, fmt.Errorf("case %d, counted from 0: %w", i, err)
-		} else {
+		default:
 			result.Results[i] = CaseResult{Marginals: posterior.Marginals, LogEvidence: &posterior.LogEvidence}
 		}
 	}

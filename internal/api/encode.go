@@ -22,10 +22,32 @@ func Encode(b *bytes.Buffer, result any) error {
 			*MapResult
 			Assignment *int `json:"assignment,omitempty"`
 		}{MapResult: r})
+	case *BatchResult:
+		return encodeBatch(b, r.Results)
 	}
 	encoder := json.NewEncoder(b)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(result)
+}
+
+func encodeBatch(b *bytes.Buffer, results []CaseResult) (err error) {
+	b.WriteString(`{"results":[`)
+	for i, r := range results {
+		if i > 0 {
+			b.WriteByte(',')
+		}
+		if r.Marginals == nil {
+			err = Encode(b, r)
+		} else {
+			err = encodeAfter(b, "marginals", r.Marginals, CaseResult{LogEvidence: r.LogEvidence})
+		}
+		if err != nil {
+			return err
+		}
+		b.Truncate(b.Len() - len("\n"))
+	}
+	b.WriteString("]}\n")
+	return nil
 }
 
 // encodeAfter writes one object with the given member, and then those of rest, which must have some.

@@ -3,6 +3,7 @@ package api
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"reflect"
 	"testing"
 
@@ -17,10 +18,11 @@ func TestEncodeWritesWhatTheLibraryWould(t *testing.T) {
 	}
 	marginals, errInfer := (&InferRequest{Joint: []string{"lung", "tub"}}).Answer(t.Context(), m)
 	best, errMap := (&MapRequest{Top: 2}).Answer(t.Context(), m)
-	if errInfer != nil || errMap != nil {
-		t.Fatal(errInfer, errMap)
+	batch, errBatch := (&BatchRequest{Cases: []Evidence{{}, {Findings: Findings{"tub": "yes", "either": "no"}}, {}}}).Answer(t.Context(), m)
+	if err := errors.Join(errInfer, errMap, errBatch); err != nil {
+		t.Fatal(err)
 	}
-	for _, result := range []any{marginals, best, &InferResult{}} {
+	for _, result := range []any{marginals, best, batch, &InferResult{}} {
 		got := bytes.NewBufferString("before ")
 		want, _ := json.Marshal(result)
 		if err := Encode(got, result); err != nil || got.String() != "before "+string(want)+"\n" {

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -97,7 +98,11 @@ func (r *DecideRequest) tree(ctx context.Context, doc *format.Document, opt tree
 		remembering.LimitedMemory, n = false, &remembering
 	}
 	opt.Order, opt.Curve = r.Order, r.Utility
-	return tree.Expand(ctx, n, opt)
+	root, err := tree.Expand(ctx, n, opt)
+	if open, ok := errors.AsType[*decision.OrderError](err); ok {
+		return nil, fmt.Errorf("no path orders the decisions %q and %q, and a tree needs to know which comes first: give an order", open.Decision, open.Other)
+	}
+	return root, err
 }
 
 // describe returns the node at the end of a path, and adds the policies from there on.

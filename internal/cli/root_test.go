@@ -25,7 +25,7 @@ func TestCommandsAndOperationsAreAlike(t *testing.T) {
 	for _, cmd := range newApp().rootCommand().Commands() {
 		at := slices.IndexFunc(operations, func(op *service.Operation) bool { return op.Name == cmd.Name() })
 		if at < 0 {
-			if !slices.Contains([]string{"convert", "draw", "serve", "pipe"}, cmd.Name()) {
+			if !slices.Contains([]string{"convert", "serve", "pipe"}, cmd.Name()) {
 				t.Errorf("the service has no operation %q", cmd.Name())
 			}
 			continue

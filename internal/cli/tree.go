@@ -2,15 +2,12 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/juncture/juncture/decision"
 	"github.com/juncture/juncture/decision/tree"
-	"github.com/juncture/juncture/draw"
 	"github.com/juncture/juncture/format"
 	"github.com/juncture/juncture/internal/api"
 	"github.com/juncture/juncture/internal/display"
@@ -24,11 +21,7 @@ func (a *app) rollBack(ctx context.Context, doc *format.Document, request *api.D
 		request.Order = splitNames(doc.Network, request.Order)
 	}
 	defer a.progress("rolling back").finish()
-	result, err := request.AnswerTree(ctx, doc, tree.Options{Engine: a.treeOptions()})
-	if open, ok := errors.AsType[*decision.OrderError](err); ok {
-		return nil, fmt.Errorf("no path orders the decisions %q and %q, and a tree needs to know which comes first: give an order", open.Decision, open.Other)
-	}
-	return result, err
+	return request.AnswerTree(ctx, doc, tree.Options{Engine: a.treeOptions()})
 }
 
 func (a *app) decideTree(cmd *cobra.Command, doc *format.Document, request *api.DecideRequest) error {
@@ -118,20 +111,4 @@ func (a *app) printBranches(result *api.TreeResult, rows int) error {
 		fmt.Fprintf(a.stdout, "\nShown are %s of %s branches; --max-listed or --json gives more.\n", display.Count(float64(shown)), display.Count(float64(all)))
 	}
 	return nil
-}
-
-func (a *app) drawTree(ctx context.Context, doc *format.Document, f *drawFlags, evidence api.Evidence) error {
-	if len(f.targets) > 0 || f.view != networkView && f.view != decisionTreeView {
-		return usagef("a decision tree has no bars, and no view but decision-tree")
-	}
-	request := &api.DecideRequest{Evidence: evidence, Utility: f.curve}
-	result, err := a.rollBack(ctx, doc, request)
-	if err != nil {
-		return err
-	}
-	drawing, err := draw.DecisionTree(doc.Name, result.Solution)
-	if err != nil {
-		return err
-	}
-	return a.writeDrawing(ctx, drawing, f)
 }

@@ -1,16 +1,11 @@
 package pipe
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
-	"io"
 	"slices"
 
 	"github.com/juncture/juncture/dataset"
-	"github.com/juncture/juncture/draw"
 	"github.com/juncture/juncture/format"
 	"github.com/juncture/juncture/internal/api"
 	"github.com/juncture/juncture/internal/service"
@@ -23,8 +18,6 @@ func (s *session) operations() []*service.Operation {
 		service.Define("write", service.OnModel, write),
 		service.Define("table", service.OnModel, table),
 		service.Define("evidence-columns", service.OnModel, evidenceColumns),
-		service.Define("draw-network", service.OnModel, drawNetwork),
-		service.Define("draw-tree", service.OnModel|service.Instant, s.drawTree),
 		service.Define("release", service.Instant, s.kept.release),
 	}
 }
@@ -79,56 +72,4 @@ func evidenceColumns(ctx context.Context, c *service.Call, r *columnsRequest) ([
 		read[column] = v >= 0 && !slices.Contains(targets, v)
 	}
 	return read, cmp.Or(errTargets, err)
-}
-
-type drawRequest struct {
-	api.Evidence
-	// Marginals are drawn as bars. They come from an earlier result, so that nothing is worked out twice.
-	Marginals map[string][]float64 `json:"marginals"`
-}
-
-func drawNetwork(ctx context.Context, c *service.Call, r *drawRequest) (*service.File, error) {
-	n, err := c.Network(ctx)
-	if err != nil {
-		return nil, err
-	}
-	opt := draw.Options{Evidence: r.Observed(), Marginals: make([][]float64, len(n.Variables))}
-	for name, marginal := range r.Marginals {
-		v, err := n.Find(name)
-		if err != nil {
-			return nil, err
-		}
-		opt.Marginals[v] = marginal
-	}
-	drawing, err := draw.Network(n, opt)
-	if err != nil {
-		return nil, err
-	}
-	return svg(ctx, drawing.WriteSVG)
-}
-
-// drawTree draws what decide makes of a decision tree. It is instant because decide takes a turn of its own.
-func (s *session) drawTree(ctx context.Context, c *service.Call, r *json.RawMessage) (*service.File, error) {
-	decide := s.service.NewCall(s.byName["decide"])
-	defer decide.Close()
-	decide.Subject, decide.Request = c.Subject, *r
-	result, err := decide.Run(ctx)
-	if err != nil {
-		return nil, err
-	}
-	tree, ok := result.(*api.TreeResult)
-	if !ok {
-		return nil, fmt.Errorf("%q is not a decision tree", c.Subject)
-	}
-	drawing, err := draw.DecisionTree(c.Subject, tree.Solution)
-	if err != nil {
-		return nil, err
-	}
-	return svg(ctx, drawing.WriteSVG)
-}
-
-func svg(ctx context.Context, write func(context.Context, io.Writer) error) (*service.File, error) {
-	var text bytes.Buffer
-	err := write(ctx, &text)
-	return &service.File{Data: text.Bytes()}, err
 }

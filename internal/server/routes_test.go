@@ -118,6 +118,22 @@ func TestOperations(t *testing.T) {
 	conforms("failure", c.want(404, "GET /v1/jobs/none", "").body)
 }
 
+func TestDrawingsAreSentAsText(t *testing.T) {
+	c := serve(t, Options{}, folder(t, "asia.bif", "oil.yaml", "tiger.pomdp"))
+	for _, tc := range [][3]string{
+		{"asia", `{"evidence": {"smoke": "yes", "xray": "yes"}, "targets": ["lung"]}`, "64.6"},
+		{"asia", `{"view": "junction-tree", "to": "dot"}`, "graph"},
+		{"oil", `{"view": "decision-tree"}`, "22.5"},
+	} {
+		r := c.want(200, "POST /v1/models/"+tc[0]+"/draw", tc[1])
+		if !strings.Contains(r.body, tc[2]) || !strings.HasPrefix(r.header.Get("Content-Type"), "text/plain") {
+			t.Errorf("%s gave %v, %.300s", tc[1], r.header, r.body)
+		}
+	}
+	c.want(400, "POST /v1/models/asia/draw", `{"marginals": {"lung": [1]}}`)
+	c.want(400, "POST /v1/models/tiger/draw", `{"view": "decision-tree"}`)
+}
+
 func TestATableThatCurlRanTogetherIsRefused(t *testing.T) {
 	c := serve(t, Options{}, folder(t, "asia.bif"))
 	form := []string{"Content-Type", "application/x-www-form-urlencoded"}

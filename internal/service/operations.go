@@ -22,6 +22,7 @@ func Operations() []*Operation {
 		define("decide", "Solve an influence diagram or a decision tree", OnModel, decide).giving(api.DecideResult{}, api.TreeResult{}),
 		define("info", "A model's size, and the cost of inference in it", OnModel, info).giving(api.InfoResult{}, api.DiagramInfo{},
 			api.TwoSliceInfo{}, api.BeliefInfo{}, api.TreeInfo{}, api.ProcessInfo{}),
+		define("draw", "A picture of a model, as SVG or DOT", OnModel, draw),
 		define("unroll", "Write some steps of a two-slice model out as a new model", OnModel, unroll),
 		define("compare", "The arcs in which two networks differ", OnModel, compare),
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/juncture/juncture"
 	"github.com/juncture/juncture/belief"
 	"github.com/juncture/juncture/dataset"
 	"github.com/juncture/juncture/decision"
@@ -42,6 +43,24 @@ func info(ctx context.Context, c *Call, _ *api.InfoRequest) (any, error) {
 		return nil, err
 	}
 	return api.Describe(ctx, &e.Document, e.compiled, graph.Options{Seed: c.service.opt.Seed, Effort: 1e7})
+}
+
+func draw(ctx context.Context, c *Call, r *api.DrawRequest) (*File, error) {
+	e, err := c.model(ctx)
+	if err = cmp.Or(err, r.Settle()); err != nil {
+		return nil, err
+	}
+	if err := r.Suits(&e.Document); err != nil {
+		return nil, err
+	}
+	compile := func() (*juncture.Model, error) { return c.compiled(ctx) }
+	write, err := r.Draw(ctx, &e.Document, compile, tree.Options{Engine: c.service.treeOptions()})
+	if err != nil {
+		return nil, err
+	}
+	b := c.newBuffer(ctx)
+	err = write(b)
+	return &File{Name: c.Subject + "." + r.To, Data: b.data}, err
 }
 
 func layOut(ctx context.Context, _ *Call, r *api.LayoutRequest) (*api.LayoutResult, error) {

@@ -143,13 +143,13 @@ class Showing(unittest.TestCase):
 
     def test_a_posterior_has_bars(self):
         result = load().infer(SEEN)
-        self.assertIn("64.6", result.to_svg())
+        self.assertIn("64.6", result.draw())
         self.assertIn("<img", result._repr_html_())
         self.assertEqual(result.to_frame().shape, (16, 3))
 
     def test_names_stay_text(self):
         model = juncture.build({"<b>é": {"states": ["<i>", "&"], "table": "uniform"}})
-        for text in (model._repr_svg_(), model.infer().to_svg(), model.map(top=2)._repr_html_()):
+        for text in (model._repr_svg_(), model.infer().draw(), model.map(top=2)._repr_html_()):
             self.assertIn("&lt;b&gt;é", text)
             self.assertNotRegex(text, "<[bi]>")
 

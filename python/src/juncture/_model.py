@@ -276,15 +276,15 @@ class Model(Resident):
         request = {**fields, **named(options)}
         return Score(run(lambda child: child.call("score", "", {**request, "model": self._name_in(child)}, file))[0])
 
-    def to_svg(self) -> str:
-        """Draw the network, the diagram or the solved decision tree."""
-        return str(self._call("draw-tree" if self.kind == "decision-tree" else "draw-network", {})[1], "utf-8")
+    def draw(self, evidence: Findings | None = None, **options: Any) -> str:
+        """Return the SVG of a network, a diagram or a solved decision tree. Options: view, bars, targets, to="dot"."""
+        return str(self._call("draw", self._request(evidence, options))[1], "utf-8")
 
     def _is_easily_drawn(self) -> bool:
         return self.kind in ("bayesian", "markov", "influence-diagram", "two-slice") and len(self.variables) <= 250
 
     def _repr_svg_(self) -> str | None:
-        return self.to_svg() if self._is_easily_drawn() or self.kind == "decision-tree" else None
+        return self.draw() if self._is_easily_drawn() or self.kind == "decision-tree" else None
 
     def __repr__(self) -> str:
         size = f", {len(self.variables):,} variables" if self.variables else ""

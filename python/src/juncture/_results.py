@@ -59,17 +59,17 @@ class Posterior(Result):
         rows = [(name, *entry) for name, marginal in self.marginals.items() for entry in marginal.items()]
         return pd.DataFrame(rows, columns=["variable", "state", "probability"])
 
-    def to_svg(self) -> str:
+    def draw(self) -> str:
         """Draw the network, with a bar for each state of each target."""
         bars = {name: list(marginal.values()) for name, marginal in self.marginals.items()}
         evidence = {key: self._request.get(key) for key in ("evidence", "likelihood", "jeffrey", "do")}
-        return str(self._model._call("draw-network", {**evidence, "marginals": bars})[1], "utf-8")
+        return self._model.draw(**evidence, marginals=bars)
 
     def _repr_html_(self) -> str:
         if not self._model._is_easily_drawn():
             return super()._repr_html_()
         rest = {key: value for key, value in self.to_dict().items() if key != "marginals"}
-        return _html.picture(self.to_svg(), "The network with its posterior marginals") + _html.describe(rest)
+        return _html.picture(self.draw(), "The network with its posterior marginals") + _html.describe(rest)
 
 
 class MostProbable(Result):
