@@ -7,7 +7,7 @@ import (
 
 // distributions are the entries of T or O as the file gives them, under their action and state, wildcards and all.
 type distributions struct {
-	entries map[[2]int32][]entry
+	entries byPair[[]entry]
 	count   int
 	merged  []entry
 	cells   []cell
@@ -37,15 +37,12 @@ const (
 )
 
 func (d *distributions) add(action, state int, e entry) {
-	if d.entries == nil {
-		d.entries = map[[2]int32][]entry{}
-	}
-	key := [2]int32{int32(action), int32(state)}
-	e.serial, d.count = d.count, d.count+1
+	list := d.entries.at(action, state)
 	if e.form != oneCell {
-		d.entries[key] = d.entries[key][:0]
+		*list = (*list)[:0]
 	}
-	d.entries[key] = append(d.entries[key], e)
+	e.serial, d.count = d.count, d.count+1
+	*list = append(*list, e)
 }
 
 // distribution reads what follows T or O.
@@ -92,8 +89,10 @@ func sparse(row []float64) (cells []cell) {
 
 // inForce returns the entries that make up a row, in order. Only the first can be a whole row.
 func (d *distributions) inForce(action, state int) []entry {
-	a, s := int32(action), int32(state)
-	lists := [...][]entry{d.entries[[2]int32{all, all}], d.entries[[2]int32{a, all}], d.entries[[2]int32{all, s}], d.entries[[2]int32{a, s}]}
+	lists := [...][]entry{d.entries.get(all, all), d.entries.get(action, all), d.entries.get(all, state), d.entries.get(action, state)}
+	if len(lists[0])+len(lists[1])+len(lists[2]) == 0 {
+		return lists[3]
+	}
 	since := 0
 	for _, list := range lists {
 		if len(list) > 0 && list[0].form != oneCell {

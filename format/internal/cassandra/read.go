@@ -87,6 +87,8 @@ func (r *reader) statement() {
 		r.declare(&r.states, line)
 	case r.heading("actions"):
 		r.declare(&r.actions, line)
+		count := r.actions.names.Len()
+		r.transitions.entries.actions, r.sights.entries.actions, r.rewards.wide.actions = count, count, count
 	case r.heading("observations"):
 		if r.rewards.cells != nil {
 			r.FailAt(line, "the observations must be declared before any reward")
@@ -166,6 +168,9 @@ func (r *reader) declare(x *axis, line int) {
 	}
 	if x.names.Len() == 0 {
 		r.FailAt(line, "expected the number of %ss, or their names", x.what)
+	}
+	if pairs := int64(r.states.names.Len()) * int64(r.actions.names.Len()); pairs > int64(r.allowance) {
+		r.spend(line, r.allowance+1) // each pair will need an entry
 	}
 }
 

@@ -13,7 +13,8 @@ type place [4]int32
 // rewards are the entries of R under their places, wildcards and all.
 type rewards struct {
 	cells    map[place]payment
-	masks    []place // the patterns in use, with all for a wildcard and 0 elsewhere
+	wide     byPair[payment] // those that hold for every next state and observation
+	masks    []place         // the patterns in use, with all for a wildcard and 0 elsewhere
 	count    int
 	observed bool // some entry names an observation
 }
@@ -28,7 +29,11 @@ func (r *rewards) set(at place, value float64) {
 		r.cells = map[place]payment{}
 	}
 	r.count++
-	r.cells[at] = payment{r.count, value}
+	if at[2] == all && at[3] == all {
+		*r.wide.at(int(at[0]), int(at[1])) = payment{r.count, value}
+	} else {
+		r.cells[at] = payment{r.count, value}
+	}
 	r.observed = r.observed || at[3] != all
 	for i := range at {
 		at[i] = min(at[i], 0)
@@ -42,7 +47,13 @@ func (r *rewards) set(at place, value float64) {
 func (r *rewards) get(at place) float64 {
 	var latest payment
 	for _, mask := range r.masks {
-		if p := r.cells[place{at[0] | mask[0], at[1] | mask[1], at[2] | mask[2], at[3] | mask[3]}]; p.serial > latest.serial {
+		var p payment
+		if mask[2] == all && mask[3] == all {
+			p = r.wide.get(int(at[0]|mask[0]), int(at[1]|mask[1]))
+		} else {
+			p = r.cells[place{at[0] | mask[0], at[1] | mask[1], at[2] | mask[2], at[3] | mask[3]}]
+		}
+		if p.serial > latest.serial {
 			latest = p
 		}
 	}

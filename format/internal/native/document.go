@@ -41,10 +41,8 @@ func parse(file string, d *yamltree.Document) (doc *Document, err error) {
 		doc.Beliefs, err = r.beliefs(top)
 	case decisionTree:
 		doc.Tree, err = r.tree(top)
-	case decisionProcess:
-		doc.MDP, doc.Warnings, err = readMDP(file, d, h, top)
-	case hiddenProcess:
-		doc.Warnings, err = readPOMDP(doc, d, h, top)
+	case decisionProcess, hiddenProcess:
+		err = readProcess(doc, d, h, top)
 	default:
 		doc.Network, doc.Warnings, err = r.network(top)
 	}

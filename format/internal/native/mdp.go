@@ -3,6 +3,7 @@ package native
 import (
 	"slices"
 
+	"github.com/juncture/juncture/format/internal/lex"
 	"github.com/juncture/juncture/format/internal/yamltree"
 	"github.com/juncture/juncture/internal/distribution"
 	"github.com/juncture/juncture/mdp"
@@ -15,10 +16,12 @@ type processReader struct {
 	file           string
 	terms          mdp.Terms
 	states         map[string]int
+	names          []string // of the states
 	actions        map[string]int
 	actionNames    []string
 	rewards, costs bool // which of the two words the file has used
 	warnings       []string
+	moves          lex.Arena[move]
 }
 
 // A move is a transition of some state, as the file gives it.
@@ -33,8 +36,21 @@ type stage struct {
 	moves [][]move
 }
 
-func readMDP(file string, d *yamltree.Document, h header, top yamltree.Fields) (*mdp.Model, []string, error) {
-	r := processReader{Document: d, file: file, actions: map[string]int{}}
+// readProcess reads an MDP or a POMDP into doc.
+func readProcess(doc *Document, d *yamltree.Document, h header, top yamltree.Fields) (err error) {
+	r := processReader{Document: d, file: doc.File, actions: map[string]int{}}
+	if doc.MDP, err = r.process(h, top); err == nil && h.kind == hiddenProcess {
+		if n := len(r.names); top.Get("start") == nil {
+			doc.MDP.Start = slices.Repeat([]float64{1 / float64(n)}, n)
+		}
+		doc.POMDP, err = r.hide(doc.MDP, top)
+	}
+	doc.Warnings = r.warnings
+	return err
+}
+
+func (r *processReader) process(h header, top yamltree.Fields) (*mdp.Model, error) {
+	d := r.Document
 	r.terms = mdp.Terms{Name: h.name, Comment: h.comment, Discount: d.Number(top.Get("discount")), Horizon: r.step(top.Get("horizon"))}
 	if top.Get("discount") != nil && !(r.terms.Discount > 0 && r.terms.Discount <= 1) {
 		d.Expected(top.Get("discount"), "a discount above 0 and at most 1")
@@ -48,7 +64,7 @@ func readMDP(file string, d *yamltree.Document, h header, top yamltree.Fields) (
 		}
 		r.states[name.Value], names = len(names), append(names, d.Text(name, ""))
 	}
-	r.terms.States = mdp.Listed(names...)
+	r.names, r.terms.States = names, mdp.Listed(names...)
 	stages := []stage{{0, r.readStates(top.Get("states"), make([][]move, len(names)), "final")}}
 	r.start(top.Get("start"))
 	for key, states := range d.Pairs(top.Get("changes"), "steps as keys, each with the states that change") {
@@ -65,10 +81,9 @@ func readMDP(file string, d *yamltree.Document, h header, top yamltree.Fields) (
 		}
 	}
 	if d.Err() != nil {
-		return nil, nil, d.Err()
+		return nil, d.Err()
 	}
-	m, err := r.build(stages)
-	return m, r.warnings, err
+	return r.build(stages)
 }
 
 // step reads a whole number from 1.
@@ -92,14 +107,23 @@ func (r *processReader) state(n *node) int {
 
 // byState visits a mapping whose keys are states.
 func (r *processReader) byState(n *node, what string, visit func(s int, key, value *node)) {
-	seen := map[int]bool{}
+	listed := make([]int, 0, 16)
 	for key, value := range r.Pairs(n, what) {
-		s := r.state(key)
-		if seen[s] {
-			r.Fail(key, "the state %.60q is given twice", key.Value)
+		s := len(listed) // most files list all states in order
+		if s >= len(r.names) || r.names[s] != key.Value {
+			s = r.state(key)
 		}
-		if seen[s] = true; r.Err() == nil {
+		if listed = append(listed, s); r.Err() == nil {
 			visit(s, key, value)
+		}
+	}
+	if s, found := repeated(listed); found {
+		seen := false
+		for key := range r.Pairs(n, what) {
+			if key.Value == r.names[s] && seen {
+				r.Fail(key, "the state %.60q is given twice", key.Value)
+			}
+			seen = seen || key.Value == r.names[s]
 		}
 	}
 }
@@ -152,7 +176,7 @@ func (r *processReader) readStates(n *node, moves [][]move, moreKeys ...string) 
 			}
 			seen[action.Value], list = true, r.readAction(list, action, body, gain)
 		}
-		moves[s], list = slices.Clone(list), list[:0]
+		moves[s], list = r.moves.Clone(list), list[:0]
 		if len(seen) == 0 && gain != 0 {
 			r.Fail(name, "without actions the process ends here, so nothing is paid: put the amount on the transitions that lead here")
 		}

@@ -17,24 +17,6 @@ type sensorReader struct {
 	names []string
 }
 
-func readPOMDP(doc *Document, d *yamltree.Document, h header, top yamltree.Fields) ([]string, error) {
-	m, warnings, err := readMDP(doc.File, d, h, top)
-	if err != nil {
-		return nil, err
-	}
-	n := m.States.Len()
-	if top.Get("start") == nil {
-		m.Start = slices.Repeat([]float64{1 / float64(n)}, n)
-	}
-	r := processReader{Document: d, file: doc.File, terms: m.Terms, states: map[string]int{}, warnings: warnings}
-	for s := range n {
-		r.states[m.States.Name(s)] = s
-	}
-	doc.MDP = m
-	doc.POMDP, err = r.hide(m, top)
-	return r.warnings, err
-}
-
 // hide adds the observations and the views to a process.
 func (r *processReader) hide(m *mdp.Model, top yamltree.Fields) (*pomdp.Model, error) {
 	s := sensorReader{processReader: r, index: map[string]int{}}

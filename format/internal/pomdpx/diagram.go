@@ -18,7 +18,7 @@ type walk struct {
 
 func (r *reader) diagram(parameter *element, t *table) {
 	r.Only(parameter, "dag", "subdagtemplate")
-	w := walk{r, t, t.scope(), t.everything(), map[string]*element{}}
+	w := walk{r, t, t.scope, t.everything(), map[string]*element{}}
 	for _, e := range parameter.All("subdagtemplate") {
 		if w.templates[e.Attribute("id")] != nil {
 			r.FailAt(e.Line, "two templates are named %.60q", e.Attribute("id"))

@@ -197,8 +197,10 @@ func (r *reader) variables(e *element, roles role, rule string) (list []*variabl
 
 // value returns the index of a value, given by its name or its number, or fails and returns 0.
 func (r *reader) value(line int, v *variable, name string) int {
-	if i, err := strconv.Atoi(name); err == nil && !v.numerals && i >= 0 && i < v.values.Len() {
-		return i
+	if name != "" && name[0] <= '9' && !v.numerals { // a failed conversion is slow
+		if i, err := strconv.Atoi(name); err == nil && i >= 0 && i < v.values.Len() {
+			return i
+		}
 	}
 	if r.Err() != nil {
 		return 0 // each miss searches for similar names

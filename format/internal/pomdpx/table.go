@@ -17,7 +17,8 @@ type cell struct {
 type table struct {
 	line              int
 	parents, children []*variable
-	rows              [][]cell // later cells replace earlier ones, until the row is settled
+	scope             []*variable // what a pattern follows
+	rows              [][]cell    // later cells replace earlier ones, until the row is settled
 	settled           []bool
 }
 
@@ -29,6 +30,14 @@ const (
 
 // A pattern selects cells. It follows the parents, then the children.
 type pattern []int
+
+// index returns the joint value that a pattern starts with. A reward's wildcard stands for its one value.
+func (p pattern) index(variables []*variable) (i int) {
+	for k, v := range variables {
+		i = i*v.values.Len() + max(p[k], 0)
+	}
+	return i
+}
 
 // A place is a joint value that a pattern selects, and its position among those with numbers of their own.
 type place struct{ index, position int }
@@ -72,6 +81,13 @@ type content struct {
 // fill writes an entry into a table.
 func (r *reader) fill(line int, t *table, p pattern, c content) {
 	if r.Err() != nil {
+		return
+	}
+	if len(c.numbers) == 1 && !slices.ContainsFunc(p[:len(t.scope)], func(value int) bool { return value < 0 }) { // one cell, as in most of a large file
+		row := &t.rows[p.index(t.parents)]
+		if r.spend(line, 1) && (len(*row) < cap(*row) || r.spend(line, len(*row))) {
+			*row = append(*row, cell{p[len(t.parents):].index(t.children), c.numbers[0]})
+		}
 		return
 	}
 	rows, height := r.places(line, t.parents, p)
@@ -124,6 +140,8 @@ func (r *reader) table(e *element, f function) *table {
 	}
 	if len(t.children) == 0 {
 		r.FailAt(e.Line, "<Var> names no variable")
+	} else if t.scope = t.parents; t.children[0].role != reward {
+		t.scope = slices.Concat(t.parents, t.children)
 	}
 	if !r.spend(e.Line, size(t.parents)+size(t.children)) {
 		return t
@@ -144,14 +162,6 @@ func (r *reader) table(e *element, f function) *table {
 	return t
 }
 
-// scope returns the variables that a pattern follows.
-func (t *table) scope() []*variable {
-	if t.children[0].role == reward {
-		return t.parents
-	}
-	return slices.Concat(t.parents, t.children)
-}
-
 // everything returns the pattern that selects all cells.
 func (t *table) everything() pattern {
 	return slices.Repeat(pattern{every}, len(t.parents)+len(t.children))
@@ -159,7 +169,7 @@ func (t *table) everything() pattern {
 
 func (r *reader) entry(e *element, t *table) {
 	r.Only(e, "instance", "probtable", "valuetable")
-	instance, scope, p := r.One(e, "instance"), t.scope(), t.everything()
+	instance, scope, p := r.One(e, "instance"), t.scope, t.everything()
 	words := strings.Fields(instance.Text())
 	if len(words) != len(scope) {
 		r.FailAt(instance.Line, "this <Instance> of %q has %d values and needs %d", t.children[0].name, len(words), len(scope))
