@@ -7,6 +7,7 @@ import (
 
 	"github.com/juncture/juncture/internal/display"
 	"github.com/juncture/juncture/internal/spelling"
+	"github.com/juncture/juncture/model"
 )
 
 // A header says what each column of a table holds.
