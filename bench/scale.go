@@ -41,7 +41,7 @@ func (b *bench) scale(ctx context.Context) (*table, error) {
 
 func (b *bench) scaleOthers(ctx context.Context) (*table, error) {
 	const rows = 20
-	note := "The likeliest state, the joint of the first and the last variable, 20 samples, and one target in three cases,\n"
+	note := "The likeliest state, the joint of the first and the last variable, 20 samples, and one target in two cases,\n"
 	return b.onShapes(ctx, note, 1, func(n *network, cases []map[string]string) (map[string]goQuestion, error) {
 		first, last := n.Variables[0].Name, n.Variables[len(n.Variables)-1].Name
 		path, err := b.writeCases(n, cases)
@@ -89,7 +89,7 @@ func (b *bench) onShapes(ctx context.Context, note string, smallest int, queries
 		for _, size := range s.sizes[smallest:] {
 			log.Print(s.name, " ", size)
 			n := &network{Network: s.make(size), path: filepath.Join(b.scratch, s.name+".bif"), rng: testnet.Rand(1)}
-			cases := s.newCases(n, 3)
+			cases := s.newCases(n, 3-smallest) // large sizes alone are steady enough with fewer
 			asked, err := queries(n, cases)
 			if _, errWrite := format.WriteFile(n.path, "", n.Network); cmp.Or(err, errWrite) != nil {
 				return nil, cmp.Or(err, errWrite)

@@ -10,7 +10,7 @@ from ._child import Progress
 from ._engine import configure, shutdown
 from ._errors import EngineError, FileError, ImpossibleError, InputError, JunctureError, JunctureWarning, LimitError
 from ._learning import fit, learn, score, validate
-from ._model import Model, Variable, build, load, loads
+from ._model import Model, Variable
 from ._results import (
     Comparison,
     Decision,
@@ -25,6 +25,7 @@ from ._results import (
     Simulation,
     Validation,
 )
+from ._sources import build, load, loads
 
 __all__ = [
     "Comparison",

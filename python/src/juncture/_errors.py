@@ -1,7 +1,8 @@
 """The engine's faults, as exceptions."""
 
 import re
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 
@@ -57,3 +58,8 @@ def exception(fault: dict[str, Any]) -> JunctureError:
     error = _CLASSES.get(fault["code"], EngineError)(message)
     vars(error).update(fault)
     return error
+
+
+def warn(notes: Iterable[str], stacklevel: int) -> None:
+    for note in notes:
+        warnings.warn(note, JunctureWarning, stacklevel)

@@ -20,8 +20,9 @@ from . import _engine
 from ._child import Child, Lost, Progress
 from ._errors import FileError, InputError
 from ._learning import request
-from ._model import Model, loads
+from ._model import Model
 from ._results import FitReport, LearnReport, Result
+from ._sources import loads
 from ._values import Names, named, names
 
 __all__ = ["Files", "Predictions", "fit", "learn", "predict"]
