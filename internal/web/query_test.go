@@ -142,6 +142,24 @@ func TestDecide(t *testing.T) {
 	u.sees("#panel", "Decide Drill yesbest 77.5 no −10")
 }
 
+func TestUtilitiesShowTheirExpectedValues(t *testing.T) {
+	u := newUser(t)
+	u.write(u.folder, "parts.yaml", `format: 1
+variables:
+  coin: {states: [heads, tails], table: [0.25, 0.75]}
+  bet: {kind: decision, states: [yes, no]}
+  prize: {kind: utility, parents: [bet, coin], table: {bet=yes: {heads: 40, tails: -8}}, default: 0}
+  even: {kind: utility, parents: [coin], table: {heads: 0.3, tails: -0.1}}
+  total: {kind: utility, sum: {prize: 2, even: 1}}
+`)
+	u.serve()
+	u.visit("")
+	for name, worth := range map[string]string{"prize": "4", "even": "0", "total": "8"} {
+		u.point(name, "")
+		u.await(`document.getElementById('spoken').textContent === %s`, name+" (utility): expected "+worth)
+	}
+}
+
 func TestStaleAnswerIsDropped(t *testing.T) {
 	u := start(t, "asia.bif")
 	u.believes("lung", "yes 5.5%")
