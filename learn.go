@@ -17,7 +17,7 @@ func Learn(ctx context.Context, path string, opt learn.Options) (n *Network, not
 		return nil, nil, err
 	}
 	defer source.Close()
-	table, err := dataset.ReadAll(ctx, source, nil, opt.MaxBytes)
+	table, err := dataset.ReadAll(ctx, source, dataset.TableOptions{MaxBytes: opt.MaxBytes})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -31,7 +31,7 @@ func (b *bench) csv(ctx context.Context) (*table, error) {
 			if err != nil {
 				return err
 			}
-			_, err = dataset.ReadAll(ctx, source, nil, 0)
+			_, err = dataset.ReadAll(ctx, source, dataset.TableOptions{})
 			return cmp.Or(err, source.Close())
 		})
 		if err != nil {

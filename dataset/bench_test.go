@@ -25,7 +25,7 @@ func BenchmarkReadAll(b *testing.B) {
 			for b.Loop() {
 				r, err := dataset.NewReader(bytes.NewReader(text), "data.csv", dataset.Options{})
 				must(b, err)
-				_, err = dataset.ReadAll(b.Context(), r, nil, 0)
+				_, err = dataset.ReadAll(b.Context(), r, dataset.TableOptions{})
 				must(b, err)
 			}
 		})

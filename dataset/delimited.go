@@ -54,7 +54,7 @@ func openDelimited(text *lines.Reader, want expectation) (*delimited, int, error
 	if d.body = nil; d.decimal == d.separator { // where commas part the fields, 1,2 in quotes is as likely a list
 		d.decimal = 0
 	}
-	d.empty.AreCases, d.totals.Expected = want.KeepsEmptyRows(found.Names), want.MayEndInTotals()
+	d.empty.AreCases, d.totals.Expected = want.KeepsEmptyRows(found.Names), !want.KeepTotals
 	return d, 0, nil
 }
 

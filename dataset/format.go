@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"github.com/juncture/juncture/dataset/internal/header"
 	"github.com/juncture/juncture/model"
 )
 
@@ -52,31 +52,13 @@ func FormatOf(path string) string {
 	return ""
 }
 
-// A Codec adds a binary format. Its package calls [Register] when it is imported.
+// A Codec adds one of this module's binary formats. Its package calls [Register] when it is imported.
 type Codec struct {
-	// Open starts to read a file.
-	Open func(file *io.SectionReader, want Request) (Source, error)
+	// Open starts to read a file. It is nil for a format that is only written.
+	Open func(file *io.SectionReader, want header.Request) (Source, error)
 	// Create starts to write a file. It is nil for a format that is only read.
 	Create func(w io.Writer, fields []Field) (Sink, error)
 }
-
-// A Request tells a [Codec] what the caller knows of a table before it is opened.
-type Request struct {
-	Sheet string                  // as in [Options]
-	Admit func(bytes int64) error // as in [Options]
-	// Known tells whether a column of some name is expected.
-	Known func(name string) bool
-
-	byPosition, keepTotals bool
-}
-
-// KeepsEmptyRows reports whether an empty row is a case, inside a table with these columns.
-func (r Request) KeepsEmptyRows(columns []string) bool {
-	return r.byPosition && !slices.ContainsFunc(columns, func(name string) bool { return !r.Known(name) })
-}
-
-// MayEndInTotals reports whether a last row that starts with a word such as "Total" can be one of sums.
-func (r Request) MayEndInTotals() bool { return !r.keepTotals }
 
 // A Source yields the rows of a file for a [Codec]. It may also have the method of [Reader.Types].
 type Source interface {
@@ -109,7 +91,10 @@ func CheckReadable(format string) error {
 	if format = strings.ToLower(format); isText(format) {
 		return nil
 	}
-	_, err := codecFor(format)
+	codec, err := codecFor(format)
+	if err == nil && codec.Open == nil {
+		return fmt.Errorf("%s is written but not read", format)
+	}
 	return err
 }
 

@@ -16,13 +16,13 @@ const separators = ",;\t"
 
 // An expectation is what the caller knows of a table before it is opened.
 type expectation struct {
-	Request
+	header.Request
 	keepPadding bool // some name starts or ends with a space
 }
 
 func expectColumns(names []string) expectation {
 	index := &nameIndex{names: names, tiers: columnTiers}
-	return expectation{Request: Request{Known: func(name string) bool { return len(index.find(name)) > 0 }}}
+	return expectation{Request: header.Request{Known: func(name string) bool { return len(index.find(name)) > 0 }}}
 }
 
 func expectModel(n *model.Network) expectation {
@@ -30,7 +30,7 @@ func expectModel(n *model.Network) expectation {
 		return expectColumns(nil)
 	}
 	want := expectColumns(variableNames(n))
-	want.keepTotals = slices.ContainsFunc(n.Variables, func(v model.Variable) bool {
+	want.KeepTotals = slices.ContainsFunc(n.Variables, func(v model.Variable) bool {
 		return slices.ContainsFunc(v.States, func(state string) bool { return header.IsTotal([]byte(state)) })
 	})
 	padded := func(name string) bool { return name != strings.TrimSpace(name) }

@@ -105,28 +105,6 @@ func (m *Matcher) Variables(columns []string) ([]int, error) {
 	return variables, nil
 }
 
-// Listed returns the variables that a cell lists, with ";" or "," between them. A gap, or "none", lists none.
-func (m *Matcher) Listed(cell string) (variables []int, err error) {
-	if v, err := m.Variable(cell); v >= 0 || err != nil {
-		return []int{v}, err
-	}
-	if cell = strings.TrimSpace(cell); m.IsMissing(cell) || strings.EqualFold(cell, "none") {
-		return nil, nil
-	}
-	for _, name := range strings.FieldsFunc(cell, func(r rune) bool { return r == ';' || r == ',' }) {
-		v, err := m.Variable(name)
-		if err == nil && v < 0 {
-			name = strings.TrimSpace(name)
-			err = &model.NameError{Name: name, Nearest: spelling.Nearest(name, m.variables.names, 3)}
-		}
-		if err != nil {
-			return nil, err
-		}
-		variables = append(variables, v)
-	}
-	return variables, nil
-}
-
 // IsMissing reports whether a cell of no variable's column is empty or holds one of the tokens.
 func (m *Matcher) IsMissing(cell string) bool {
 	token := strings.TrimSpace(cell)

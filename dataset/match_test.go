@@ -120,7 +120,7 @@ func TestNAAmongCodesIsPointedOut(t *testing.T) {
 	for text, notes := range map[string]int{"a,b\nEU,x\nNA,y\n": 1, "a,b\nEU,NA\nNA,y\n": 0} {
 		r, err := dataset.NewReader(strings.NewReader(text), "a.csv", dataset.Options{})
 		must(t, err)
-		if _, err := dataset.ReadAll(t.Context(), r, nil, 0); err != nil || len(r.Notes()) != notes {
+		if _, err := dataset.ReadAll(t.Context(), r, dataset.TableOptions{}); err != nil || len(r.Notes()) != notes {
 			t.Errorf("%q: got %q, %v", text, r.Notes(), err)
 		}
 	}

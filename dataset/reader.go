@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/juncture/juncture/dataset/internal/header"
 	"github.com/juncture/juncture/internal/lines"
 	"github.com/juncture/juncture/model"
 )
@@ -85,8 +86,8 @@ func open(path string, opt Options, want expectation) (*Reader, error) {
 
 func newReader(source io.Reader, file string, opt Options, want expectation) (*Reader, error) {
 	r := &Reader{file: file}
-	want.keepTotals = want.keepTotals || opt.KeepTotals
-	want.Sheet, want.Admit, want.byPosition = opt.Sheet, opt.Admit, opt.ByPosition
+	want.KeepTotals = want.KeepTotals || opt.KeepTotals
+	want.Sheet, want.Admit, want.ByPosition = opt.Sheet, opt.Admit, opt.ByPosition
 	var err error
 	if r.input, err = newInput(source); err != nil {
 		return nil, r.Fault(0, err)
@@ -124,16 +125,15 @@ func newReader(source io.Reader, file string, opt Options, want expectation) (*R
 	return r, nil
 }
 
-func (r *Reader) openBinary(want Request) (rowReader, error) {
-	codec, err := codecFor(r.format)
-	if err != nil {
+func (r *Reader) openBinary(want header.Request) (rowReader, error) {
+	if err := CheckReadable(r.format); err != nil {
 		return nil, err
 	}
 	file, err := r.input.whole()
 	if err != nil {
 		return nil, err
 	}
-	source, err := codec.Open(file, want)
+	source, err := codecs[r.format].Open(file, want)
 	return sourceRows{source}, err
 }
 

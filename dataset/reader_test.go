@@ -169,7 +169,7 @@ func readAll(ctx context.Context, text string, missing []string, maxBytes int64)
 	if err != nil {
 		return nil, err
 	}
-	return dataset.ReadAll(ctx, r, missing, maxBytes)
+	return dataset.ReadAll(ctx, r, dataset.TableOptions{Missing: missing, MaxBytes: maxBytes})
 }
 
 func TestReadAllMergesBlocks(t *testing.T) {

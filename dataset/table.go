@@ -23,12 +23,20 @@ type Table struct {
 	Gaps    map[string]int // how many cells were read as missing, by their text
 }
 
-// ReadAll reads the rest of a table. Cells lose their padding. They are missing if they are empty or
-// hold one of the tokens, as in [NewMatcher]. A table that needs more than maxBytes is refused;
-// 0 means half of the machine's memory.
-func ReadAll(ctx context.Context, r *Reader, missing []string, maxBytes int64) (*Table, error) {
-	maxBytes = memlimit.Bytes(maxBytes)
-	g := gatherer{table: Table{Gaps: map[string]int{}}, withNA: map[int]bool{}, missing: missingTokens(missing), usual: missing == nil}
+// TableOptions tunes [ReadAll]. TableOptions{} is ready to use.
+type TableOptions struct {
+	// Missing are the texts that stand for a gap, as in [NewMatcher].
+	Missing []string
+	// MaxBytes refuses a table that needs more. Zero means half of the machine's memory.
+	MaxBytes int64
+	// Progress, if set, is told how far the reading has come, as by [Reader.Progress].
+	Progress func(done, total float64)
+}
+
+// ReadAll reads the rest of a table. Cells lose their padding.
+func ReadAll(ctx context.Context, r *Reader, opt TableOptions) (*Table, error) {
+	maxBytes := memlimit.Bytes(opt.MaxBytes)
+	g := gatherer{table: Table{Gaps: map[string]int{}}, withNA: map[int]bool{}, missing: missingTokens(opt.Missing), usual: opt.Missing == nil}
 	for block := new(Block); ; {
 		if err := r.Read(block, max(512, 1<<15/max(len(r.Columns()), 1))); errors.Is(err, io.EOF) {
 			table := g.finish(r.Columns(), r.decimal)
@@ -40,7 +48,9 @@ func ReadAll(ctx context.Context, r *Reader, missing []string, maxBytes int64) (
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		g.add(block)
+		if g.add(block); opt.Progress != nil {
+			opt.Progress(r.Progress())
+		}
 		if g.bytes > maxBytes {
 			return nil, r.Fault(block.Lines[0], fmt.Errorf("%w: the table needs more than %s of memory",
 				model.ErrLimit, memlimit.Format(float64(maxBytes))))

@@ -166,7 +166,7 @@ func (j *reading) decode(m *dataset.Matcher, h *header, c *chunk) (err error) {
 		d.Weights, err = c.cells(h.weight).Weights(d.Weights[:0])
 	}
 	if h.intervention >= 0 && err == nil {
-		d.Forced, err = c.cells(h.intervention).Forced(m, len(d.Columns))
+		d.Forced, err = c.cells(h.intervention).Forced(m, j.network.Variables)
 	}
 	return err
 }

@@ -16,7 +16,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	table, err := dataset.ReadAll(ctx, source, nil, 0)
+	table, err := dataset.ReadAll(ctx, source, dataset.TableOptions{})
 	if source.Close(); err != nil {
 		log.Fatal(err)
 	}

@@ -30,7 +30,7 @@ func near(t *testing.T, what string, got, want float64) {
 
 func table(t *testing.T, text string) *dataset.Table {
 	r := must(dataset.NewReader(strings.NewReader(text), "t.csv", dataset.Options{}))
-	return must(dataset.ReadAll(t.Context(), r, nil, 0))
+	return must(dataset.ReadAll(t.Context(), r, dataset.TableOptions{}))
 }
 
 func draw(rng *rand.Rand, n *model.Network, rows int) *learn.Data {

@@ -211,7 +211,7 @@ func (s *Schema) apply(src source, inPlace bool) (d *Data, err error) {
 		d.Weights, err = src.weights(s.Weight, s.Weighting)
 	}
 	if s.Intervention != "" && err == nil {
-		d.Forced, err = src.forced(s.Intervention, m, len(s.Variables))
+		d.Forced, err = src.forced(s.Intervention, m, s.Variables)
 	}
 	columnOf := slices.Repeat([]int{-1}, 1+len(s.Variables))
 	for c, v := range variables {

@@ -111,7 +111,7 @@ func scaleToRows(weights []float64) {
 }
 
 // forced reads a column that lists the variables that were set in each row.
-func (s source) forced(name string, m *dataset.Matcher, variables int) ([][]bool, error) {
+func (s source) forced(name string, m *dataset.Matcher, variables []model.Variable) ([][]bool, error) {
 	c, err := s.find(name)
 	if err != nil {
 		return nil, err

@@ -19,7 +19,7 @@ func crossValidate(t *testing.T, text string, f learn.Folding) *learn.Validation
 	if err != nil {
 		t.Fatal(err)
 	}
-	table, err := dataset.ReadAll(t.Context(), source, nil, 0)
+	table, err := dataset.ReadAll(t.Context(), source, dataset.TableOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -75,7 +75,7 @@ func TestSchoolToWork(t *testing.T) {
 	sequences := must(steps.ReadAll(t.Context(), compile(n), wide, steps.Options{Wide: []string{"before=Jul.93", "state=Aug.93:Jun.99"}}))
 	got := fitted(t, n, sequences, fit.Options{Prior: fit.PseudoCount(0)})
 
-	months, want, totals := must(dataset.ReadAll(t.Context(), plain, nil, 0)).Columns[14:], make([]float64, 36), make([]float64, 6)
+	months, want, totals := must(dataset.ReadAll(t.Context(), plain, dataset.TableOptions{})).Columns[14:], make([]float64, 36), make([]float64, 6)
 	for month := range 71 {
 		for row := range 712 {
 			from := slices.Index(states, months[month].Cell(row))

@@ -26,7 +26,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	table, err := dataset.ReadAll(context.Background(), r, nil, 0)
+	table, err := dataset.ReadAll(context.Background(), r, dataset.TableOptions{})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/juncture/juncture/dataset"
+	"github.com/juncture/juncture/dataset/internal/header"
 	"github.com/juncture/juncture/internal/lines"
 )
 
@@ -44,7 +45,7 @@ type column struct {
 	values []parquet.Value // the unread part of the buffer
 }
 
-func open(bytes *io.SectionReader, want dataset.Request) (_ dataset.Source, err error) {
+func open(bytes *io.SectionReader, want header.Request) (_ dataset.Source, err error) {
 	defer survive(&err)
 	if err := checkFooter(bytes); err != nil {
 		return nil, err

@@ -15,7 +15,7 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	table, err := dataset.ReadAll(context.Background(), r, nil, 0)
+	table, err := dataset.ReadAll(context.Background(), r, dataset.TableOptions{})
 	if err := errors.Join(err, r.Close()); err != nil {
 		log.Fatal(err)
 	}

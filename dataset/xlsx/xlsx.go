@@ -22,7 +22,7 @@ func init() { dataset.Register(dataset.XLSX, dataset.Codec{Open: open}) }
 
 // open takes the sheet that was asked for, or else the first visible one that has
 // the most expected columns. If none has any, it is the first with a table.
-func open(file *io.SectionReader, want dataset.Request) (dataset.Source, error) {
+func open(file *io.SectionReader, want header.Request) (dataset.Source, error) {
 	book, err := openWorkbook(file, want.Admit)
 	if err != nil {
 		return nil, err
@@ -68,7 +68,7 @@ type table struct {
 	cells  [][]byte
 }
 
-func openTable(book *workbook, entry sheetEntry, want dataset.Request) *table {
+func openTable(book *workbook, entry sheetEntry, want header.Request) *table {
 	t := &table{name: entry.Name, known: want.Known, margin: mostColumns}
 	if t.sheet, t.fault = book.openSheet(entry); t.fault != nil {
 		return t
@@ -97,7 +97,7 @@ func openTable(book *workbook, entry sheetEntry, want dataset.Request) *table {
 	if t.Header.Row > 0 {
 		t.notes = append(t.notes, header.Note(t.top))
 	}
-	t.last, t.empty.AreCases, t.totals.Expected = t.top, want.KeepsEmptyRows(t.Names), want.MayEndInTotals()
+	t.last, t.empty.AreCases, t.totals.Expected = t.top, want.KeepsEmptyRows(t.Names), !want.KeepTotals
 	return t
 }
 

@@ -103,7 +103,7 @@ func (r *ScoreRequest) read(ctx context.Context, source *dataset.Reader, names [
 	if r.Model != nil && !r.binsAfresh() {
 		return r.readByModel(ctx, source)
 	}
-	table, err := dataset.ReadAll(ctx, source, r.Missing, r.MaxBytes)
+	table, err := dataset.ReadAll(ctx, source, dataset.TableOptions{Missing: r.Missing, MaxBytes: r.MaxBytes})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -124,7 +124,7 @@ func (r *ScoreRequest) read(ctx context.Context, source *dataset.Reader, names [
 
 // readByModel leaves the gaps to the model, which may have a state such as NA.
 func (r *ScoreRequest) readByModel(ctx context.Context, source *dataset.Reader) (*learn.Data, []string, error) {
-	table, err := dataset.ReadAll(ctx, source, []string{}, r.MaxBytes)
+	table, err := dataset.ReadAll(ctx, source, dataset.TableOptions{Missing: []string{}, MaxBytes: r.MaxBytes})
 	if err != nil {
 		return nil, nil, err
 	}

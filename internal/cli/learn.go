@@ -152,7 +152,7 @@ func (a *app) withTable(ctx context.Context, path string, f *learnFlags, work fu
 	if r.MaxBytes > 0 { // or garbage would come to as much again
 		limitHeap(r.MaxBytes)
 	}
-	table, err := dataset.ReadAll(ctx, source, f.missing, r.MaxBytes)
+	table, err := dataset.ReadAll(ctx, source, dataset.TableOptions{Missing: f.missing, MaxBytes: r.MaxBytes, Progress: p.update})
 	if err != nil {
 		return nil, err
 	}

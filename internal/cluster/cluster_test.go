@@ -121,7 +121,7 @@ func readAll(t *testing.T, path string, missing []string) *dataset.Table {
 	t.Helper()
 	file := must(dataset.Open(path, dataset.Options{}))
 	defer file.Close()
-	return must(dataset.ReadAll(t.Context(), file, missing, 0))
+	return must(dataset.ReadAll(t.Context(), file, dataset.TableOptions{Missing: missing}))
 }
 
 func TestLearningEqualsOneProcess(t *testing.T) {

@@ -64,7 +64,7 @@ func (s *shard) readTable(ctx context.Context, r Reading) error {
 		return err
 	}
 	defer file.Close()
-	s.table, err = dataset.ReadAll(ctx, file, r.Missing, s.maxBytes)
+	s.table, err = dataset.ReadAll(ctx, file, dataset.TableOptions{Missing: r.Missing, MaxBytes: s.maxBytes})
 	s.notes = file.Notes()
 	return err
 }

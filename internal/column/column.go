@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/juncture/juncture/dataset"
 	"github.com/juncture/juncture/internal/cell"
@@ -93,15 +94,15 @@ func (c Cells) Weights(list []float64) ([]float64, error) {
 }
 
 // Forced marks, by variable and row, those that each cell lists. A variable that is never listed has nil.
-func (c Cells) Forced(m *dataset.Matcher, variables int) ([][]bool, error) {
+func (c Cells) Forced(m *dataset.Matcher, variables []model.Variable) ([][]bool, error) {
 	listed := make([][]int, 1+len(c.Values)) // a gap lists none
 	for code, text := range c.Values {
 		var err error
-		if listed[1+code], err = m.Listed(text); err != nil {
+		if listed[1+code], err = listedIn(text, m, variables); err != nil {
 			return nil, c.Fault(code, err)
 		}
 	}
-	forced := make([][]bool, variables)
+	forced := make([][]bool, len(variables))
 	for row, code := range c.Codes {
 		for _, v := range listed[1+code] {
 			if forced[v] == nil {
@@ -111,6 +112,27 @@ func (c Cells) Forced(m *dataset.Matcher, variables int) ([][]bool, error) {
 		}
 	}
 	return forced, nil
+}
+
+// listedIn returns the variables that a cell lists, with ";" or "," between them. A gap, or "none", lists none.
+func listedIn(text string, m *dataset.Matcher, known []model.Variable) (variables []int, err error) {
+	if v, err := m.Variable(text); v >= 0 || err != nil {
+		return []int{v}, err
+	}
+	if text = strings.TrimSpace(text); m.IsMissing(text) || strings.EqualFold(text, "none") {
+		return nil, nil
+	}
+	for _, name := range strings.FieldsFunc(text, func(r rune) bool { return r == ';' || r == ',' }) {
+		v, err := m.Variable(name)
+		if err == nil && v < 0 {
+			_, err = (&model.Network{Variables: known}).Find(strings.TrimSpace(name))
+		}
+		if err != nil {
+			return nil, err
+		}
+		variables = append(variables, v)
+	}
+	return variables, nil
 }
 
 // Unrelated is the error for a table in which no column is a variable of the model.

@@ -3,7 +3,6 @@ package pipe
 import (
 	"encoding/binary"
 	"encoding/json"
-	"errors"
 	"io"
 	"math"
 	"slices"
@@ -22,9 +21,6 @@ const records = "records"
 var registerRecords = sync.OnceFunc(func() {
 	dataset.Register(records, dataset.Codec{
 		Create: newRecordSink,
-		Open: func(*io.SectionReader, dataset.Request) (dataset.Source, error) {
-			return nil, errors.New("records are written but not read")
-		},
 	})
 })
 

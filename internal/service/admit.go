@@ -57,7 +57,7 @@ func (c *Call) admitTransitions(ctx context.Context, name, formatName string, da
 		err = c.claim.Reserve(ctx, c.service.shares.query)
 	}
 	if err == nil {
-		_, err = dataset.ReadAll(ctx, rows, []string{}, max(c.service.shares.query/4, 1))
+		_, err = dataset.ReadAll(ctx, rows, dataset.TableOptions{Missing: []string{}, MaxBytes: max(c.service.shares.query/4, 1)})
 	}
 	return err
 }

@@ -130,7 +130,7 @@ func (c *Call) readToLearn(ctx context.Context, r *api.LearnRequest, check func(
 		return nil, nil, err
 	}
 	c.report("reading", 0, 0)
-	table, err = dataset.ReadAll(ctx, source, f.Missing, r.MaxBytes)
+	table, err = dataset.ReadAll(ctx, source, dataset.TableOptions{Missing: f.Missing, MaxBytes: r.MaxBytes})
 	return table, source.Notes(), err
 }
 

@@ -45,7 +45,7 @@ func readTable(ctx context.Context, source io.Reader, file string, opt dataset.O
 		return nil, err
 	}
 	t := &table{file: file, columns: map[string]*dataset.Column{}}
-	if t.Table, err = dataset.ReadAll(ctx, r, []string{}, 0); err != nil {
+	if t.Table, err = dataset.ReadAll(ctx, r, dataset.TableOptions{Missing: []string{}}); err != nil {
 		return nil, err
 	}
 	for c, header := range t.Names {
