@@ -213,6 +213,9 @@ func (b *Batch) gather(cases *Cases) {
 	c := &b.lanes
 	for i, offsets := range b.offsets {
 		leaf := len(c.factors) - c.varying + i
+		if c.sweep.Leaves[leaf] == program.One {
+			continue // it lies in a barren part that nothing reads
+		}
 		source := &b.m.sources[c.factors[leaf]]
 		c.machine.LoadLanes(c.sweep.Leaves[leaf], source, offsets, b.starts(cases, source))
 	}

@@ -10725,6 +10725,657 @@ store:
 	VZEROUPPER
 	RET
 
+TEXT maxMultiply1Tile2x1<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD X0, X0, X0
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD X1, X1, X1
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	VMOVSD 0(SI)(AX*8), X2
+	VMULSD 0(R12)(CX*8), X2, X14
+	VMAXSD X14, X0, X0
+	VMULSD 0(R13)(CX*8), X2, X14
+	VMAXSD X14, X1, X1
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	CMPB add+32(FP), $0
+	JEQ store
+	MOVL 8(R10), AX
+	VMAXSD 0(DX)(AX*8), X0, X0
+	MOVL 20(R10), AX
+	VMAXSD 0(DX)(AX*8), X1, X1
+store:
+	MOVL 8(R10), AX
+	VMOVSD X0, 0(DX)(AX*8)
+	MOVL 20(R10), AX
+	VMOVSD X1, 0(DX)(AX*8)
+	ADDQ $24, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	RET
+
+TEXT maxMultiply2Tile2x1<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD X0, X0, X0
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD X1, X1, X1
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	VMOVUPD 0(SI)(AX*8), X2
+	VMULPD 0(R12)(CX*8), X2, X14
+	VMAXPD X14, X0, X0
+	VMULPD 0(R13)(CX*8), X2, X14
+	VMAXPD X14, X1, X1
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	CMPB add+32(FP), $0
+	JEQ store
+	MOVL 8(R10), AX
+	VMAXPD 0(DX)(AX*8), X0, X0
+	MOVL 20(R10), AX
+	VMAXPD 0(DX)(AX*8), X1, X1
+store:
+	MOVL 8(R10), AX
+	VMOVUPD X0, 0(DX)(AX*8)
+	MOVL 20(R10), AX
+	VMOVUPD X1, 0(DX)(AX*8)
+	ADDQ $24, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	RET
+
+TEXT maxMultiply2Tile2x2<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD X0, X0, X0
+	VXORPD X1, X1, X1
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD X2, X2, X2
+	VXORPD X3, X3, X3
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	VMOVUPD 0(SI)(AX*8), X4
+	ADDQ DI, AX
+	VMOVUPD 0(SI)(AX*8), X5
+	VMULPD 0(R12)(CX*8), X4, X14
+	VMAXPD X14, X0, X0
+	VMULPD 0(R13)(CX*8), X4, X14
+	VMAXPD X14, X2, X2
+	ADDQ DI, CX
+	VMULPD 0(R12)(CX*8), X5, X14
+	VMAXPD X14, X1, X1
+	VMULPD 0(R13)(CX*8), X5, X14
+	VMAXPD X14, X3, X3
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	CMPB add+32(FP), $0
+	JEQ store
+	MOVL 8(R10), AX
+	VMAXPD 0(DX)(AX*8), X0, X0
+	ADDQ DI, AX
+	VMAXPD 0(DX)(AX*8), X1, X1
+	MOVL 20(R10), AX
+	VMAXPD 0(DX)(AX*8), X2, X2
+	ADDQ DI, AX
+	VMAXPD 0(DX)(AX*8), X3, X3
+store:
+	MOVL 8(R10), AX
+	VMOVUPD X0, 0(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD X1, 0(DX)(AX*8)
+	MOVL 20(R10), AX
+	VMOVUPD X2, 0(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD X3, 0(DX)(AX*8)
+	ADDQ $24, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	RET
+
+TEXT maxMultiply4Tile2x1<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ strips-48(SP), R9
+strip:
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD Y0, Y0, Y0
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD Y1, Y1, Y1
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	VMOVUPD 0(SI)(AX*8), Y2
+	VMULPD 0(R12)(CX*8), Y2, Y14
+	VMAXPD Y14, Y0, Y0
+	VMULPD 0(R13)(CX*8), Y2, Y14
+	VMAXPD Y14, Y1, Y1
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	CMPB add+32(FP), $0
+	JEQ store
+	MOVL 8(R10), AX
+	VMAXPD 0(DX)(AX*8), Y0, Y0
+	MOVL 20(R10), AX
+	VMAXPD 0(DX)(AX*8), Y1, Y1
+store:
+	MOVL 8(R10), AX
+	VMOVUPD Y0, 0(DX)(AX*8)
+	MOVL 20(R10), AX
+	VMOVUPD Y1, 0(DX)(AX*8)
+	ADDQ $24, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $32, SI
+	ADDQ $32, DX
+	ADDQ $32, BX
+	DECQ R9
+	JNE strip
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	VZEROUPPER
+	RET
+
+TEXT maxMultiply4Tile2x2<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ strips-48(SP), R9
+strip:
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	VMOVUPD 0(SI)(AX*8), Y4
+	ADDQ DI, AX
+	VMOVUPD 0(SI)(AX*8), Y5
+	VMULPD 0(R12)(CX*8), Y4, Y14
+	VMAXPD Y14, Y0, Y0
+	VMULPD 0(R13)(CX*8), Y4, Y14
+	VMAXPD Y14, Y2, Y2
+	ADDQ DI, CX
+	VMULPD 0(R12)(CX*8), Y5, Y14
+	VMAXPD Y14, Y1, Y1
+	VMULPD 0(R13)(CX*8), Y5, Y14
+	VMAXPD Y14, Y3, Y3
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	CMPB add+32(FP), $0
+	JEQ store
+	MOVL 8(R10), AX
+	VMAXPD 0(DX)(AX*8), Y0, Y0
+	ADDQ DI, AX
+	VMAXPD 0(DX)(AX*8), Y1, Y1
+	MOVL 20(R10), AX
+	VMAXPD 0(DX)(AX*8), Y2, Y2
+	ADDQ DI, AX
+	VMAXPD 0(DX)(AX*8), Y3, Y3
+store:
+	MOVL 8(R10), AX
+	VMOVUPD Y0, 0(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y1, 0(DX)(AX*8)
+	MOVL 20(R10), AX
+	VMOVUPD Y2, 0(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y3, 0(DX)(AX*8)
+	ADDQ $24, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $64, SI
+	ADDQ $64, DX
+	ADDQ $64, BX
+	DECQ R9
+	JNE strip
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	VZEROUPPER
+	RET
+
+TEXT maxMultiply4Tile2x3<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ strips-48(SP), R9
+strip:
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	VMOVUPD 0(SI)(AX*8), Y6
+	VMOVUPD 32(SI)(AX*8), Y7
+	ADDQ DI, AX
+	VMOVUPD 0(SI)(AX*8), Y8
+	VMULPD 0(R12)(CX*8), Y6, Y14
+	VMAXPD Y14, Y0, Y0
+	VMULPD 0(R13)(CX*8), Y6, Y14
+	VMAXPD Y14, Y3, Y3
+	VMULPD 32(R12)(CX*8), Y7, Y14
+	VMAXPD Y14, Y1, Y1
+	VMULPD 32(R13)(CX*8), Y7, Y14
+	VMAXPD Y14, Y4, Y4
+	ADDQ DI, CX
+	VMULPD 0(R12)(CX*8), Y8, Y14
+	VMAXPD Y14, Y2, Y2
+	VMULPD 0(R13)(CX*8), Y8, Y14
+	VMAXPD Y14, Y5, Y5
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	CMPB add+32(FP), $0
+	JEQ store
+	MOVL 8(R10), AX
+	VMAXPD 0(DX)(AX*8), Y0, Y0
+	VMAXPD 32(DX)(AX*8), Y1, Y1
+	ADDQ DI, AX
+	VMAXPD 0(DX)(AX*8), Y2, Y2
+	MOVL 20(R10), AX
+	VMAXPD 0(DX)(AX*8), Y3, Y3
+	VMAXPD 32(DX)(AX*8), Y4, Y4
+	ADDQ DI, AX
+	VMAXPD 0(DX)(AX*8), Y5, Y5
+store:
+	MOVL 8(R10), AX
+	VMOVUPD Y0, 0(DX)(AX*8)
+	VMOVUPD Y1, 32(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y2, 0(DX)(AX*8)
+	MOVL 20(R10), AX
+	VMOVUPD Y3, 0(DX)(AX*8)
+	VMOVUPD Y4, 32(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y5, 0(DX)(AX*8)
+	ADDQ $24, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $96, SI
+	ADDQ $96, DX
+	ADDQ $96, BX
+	DECQ R9
+	JNE strip
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	VZEROUPPER
+	RET
+
+TEXT maxMultiply4Tile2x4<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ strips-48(SP), R9
+strip:
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	VMOVUPD 0(SI)(AX*8), Y8
+	VMOVUPD 32(SI)(AX*8), Y9
+	VMOVUPD 64(SI)(AX*8), Y10
+	ADDQ DI, AX
+	VMOVUPD 0(SI)(AX*8), Y11
+	VMULPD 0(R12)(CX*8), Y8, Y14
+	VMAXPD Y14, Y0, Y0
+	VMULPD 0(R13)(CX*8), Y8, Y14
+	VMAXPD Y14, Y4, Y4
+	VMULPD 32(R12)(CX*8), Y9, Y14
+	VMAXPD Y14, Y1, Y1
+	VMULPD 32(R13)(CX*8), Y9, Y14
+	VMAXPD Y14, Y5, Y5
+	VMULPD 64(R12)(CX*8), Y10, Y14
+	VMAXPD Y14, Y2, Y2
+	VMULPD 64(R13)(CX*8), Y10, Y14
+	VMAXPD Y14, Y6, Y6
+	ADDQ DI, CX
+	VMULPD 0(R12)(CX*8), Y11, Y14
+	VMAXPD Y14, Y3, Y3
+	VMULPD 0(R13)(CX*8), Y11, Y14
+	VMAXPD Y14, Y7, Y7
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	CMPB add+32(FP), $0
+	JEQ store
+	MOVL 8(R10), AX
+	VMAXPD 0(DX)(AX*8), Y0, Y0
+	VMAXPD 32(DX)(AX*8), Y1, Y1
+	VMAXPD 64(DX)(AX*8), Y2, Y2
+	ADDQ DI, AX
+	VMAXPD 0(DX)(AX*8), Y3, Y3
+	MOVL 20(R10), AX
+	VMAXPD 0(DX)(AX*8), Y4, Y4
+	VMAXPD 32(DX)(AX*8), Y5, Y5
+	VMAXPD 64(DX)(AX*8), Y6, Y6
+	ADDQ DI, AX
+	VMAXPD 0(DX)(AX*8), Y7, Y7
+store:
+	MOVL 8(R10), AX
+	VMOVUPD Y0, 0(DX)(AX*8)
+	VMOVUPD Y1, 32(DX)(AX*8)
+	VMOVUPD Y2, 64(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y3, 0(DX)(AX*8)
+	MOVL 20(R10), AX
+	VMOVUPD Y4, 0(DX)(AX*8)
+	VMOVUPD Y5, 32(DX)(AX*8)
+	VMOVUPD Y6, 64(DX)(AX*8)
+	ADDQ DI, AX
+	VMOVUPD Y7, 0(DX)(AX*8)
+	ADDQ $24, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $128, SI
+	ADDQ $128, DX
+	ADDQ $128, BX
+	DECQ R9
+	JNE strip
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	VZEROUPPER
+	RET
+
 TEXT maxDot4Tile1x1<>(SB), NOSPLIT, $112-33
 	MOVL pass_nOuter(DI), AX
 	LEAQ (AX)(AX*2), AX
@@ -11082,6 +11733,447 @@ store0:
 	VZEROUPPER
 	RET
 
+TEXT maxDot4Tile2x1<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD Y0, Y0, Y0
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD Y1, Y1, Y1
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	MOVQ strips-48(SP), R9
+strip:
+	VMOVUPD 0(SI)(AX*8), Y2
+	VMULPD 0(R12)(CX*8), Y2, Y14
+	VMAXPD Y14, Y0, Y0
+	VMULPD 0(R13)(CX*8), Y2, Y14
+	VMAXPD Y14, Y1, Y1
+	ADDQ $4, AX
+	ADDQ $4, CX
+	DECQ R9
+	JNE strip
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	VEXTRACTF128 $1, Y0, X14
+	VMAXPD X14, X0, X0
+	VUNPCKHPD X0, X0, X14
+	VMAXSD X14, X0, X0
+	MOVL 8(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store0
+	VMAXSD (DX)(AX*8), X0, X0
+store0:
+	VMOVSD X0, (DX)(AX*8)
+	VEXTRACTF128 $1, Y1, X14
+	VMAXPD X14, X1, X1
+	VUNPCKHPD X1, X1, X14
+	VMAXSD X14, X1, X1
+	MOVL 20(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store1
+	VMAXSD (DX)(AX*8), X1, X1
+store1:
+	VMOVSD X1, (DX)(AX*8)
+	ADDQ $24, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	VZEROUPPER
+	RET
+
+TEXT maxDot4Tile2x2<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+	VXORPD Y15, Y15, Y15
+	VMOVUPD Y15, zeros-112(SP)
+	VPCMPEQQ Y15, Y15, Y15
+	VMOVUPD Y15, ones-80(SP)
+	LEAQ ones-80(SP), AX
+	VMOVUPD -32(AX)(DI*8), Y15
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	MOVQ strips-48(SP), R9
+strip:
+	VMOVUPD 0(SI)(AX*8), Y4
+	ADDQ DI, AX
+	VMOVUPD 0(SI)(AX*8), Y5
+	VANDPD Y15, Y5, Y5
+	VMULPD 0(R12)(CX*8), Y4, Y14
+	VMAXPD Y14, Y0, Y0
+	VMULPD 0(R13)(CX*8), Y4, Y14
+	VMAXPD Y14, Y2, Y2
+	ADDQ DI, CX
+	VMULPD 0(R12)(CX*8), Y5, Y14
+	VMAXPD Y14, Y1, Y1
+	VMULPD 0(R13)(CX*8), Y5, Y14
+	VMAXPD Y14, Y3, Y3
+	ADDQ $4, AX
+	ADDQ $4, CX
+	DECQ R9
+	JNE strip
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	VMAXPD Y1, Y0, Y0
+	VEXTRACTF128 $1, Y0, X14
+	VMAXPD X14, X0, X0
+	VUNPCKHPD X0, X0, X14
+	VMAXSD X14, X0, X0
+	MOVL 8(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store0
+	VMAXSD (DX)(AX*8), X0, X0
+store0:
+	VMOVSD X0, (DX)(AX*8)
+	VMAXPD Y3, Y2, Y2
+	VEXTRACTF128 $1, Y2, X14
+	VMAXPD X14, X2, X2
+	VUNPCKHPD X2, X2, X14
+	VMAXSD X14, X2, X2
+	MOVL 20(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store1
+	VMAXSD (DX)(AX*8), X2, X2
+store1:
+	VMOVSD X2, (DX)(AX*8)
+	ADDQ $24, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	VZEROUPPER
+	RET
+
+TEXT maxDot4Tile2x3<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+	VXORPD Y15, Y15, Y15
+	VMOVUPD Y15, zeros-112(SP)
+	VPCMPEQQ Y15, Y15, Y15
+	VMOVUPD Y15, ones-80(SP)
+	LEAQ ones-80(SP), AX
+	VMOVUPD -64(AX)(DI*8), Y15
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	MOVQ strips-48(SP), R9
+strip:
+	VMOVUPD 0(SI)(AX*8), Y6
+	VMOVUPD 32(SI)(AX*8), Y7
+	ADDQ DI, AX
+	VMOVUPD 0(SI)(AX*8), Y8
+	VANDPD Y15, Y8, Y8
+	VMULPD 0(R12)(CX*8), Y6, Y14
+	VMAXPD Y14, Y0, Y0
+	VMULPD 0(R13)(CX*8), Y6, Y14
+	VMAXPD Y14, Y3, Y3
+	VMULPD 32(R12)(CX*8), Y7, Y14
+	VMAXPD Y14, Y1, Y1
+	VMULPD 32(R13)(CX*8), Y7, Y14
+	VMAXPD Y14, Y4, Y4
+	ADDQ DI, CX
+	VMULPD 0(R12)(CX*8), Y8, Y14
+	VMAXPD Y14, Y2, Y2
+	VMULPD 0(R13)(CX*8), Y8, Y14
+	VMAXPD Y14, Y5, Y5
+	ADDQ $4, AX
+	ADDQ $4, CX
+	DECQ R9
+	JNE strip
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	VMAXPD Y1, Y0, Y0
+	VMAXPD Y2, Y0, Y0
+	VEXTRACTF128 $1, Y0, X14
+	VMAXPD X14, X0, X0
+	VUNPCKHPD X0, X0, X14
+	VMAXSD X14, X0, X0
+	MOVL 8(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store0
+	VMAXSD (DX)(AX*8), X0, X0
+store0:
+	VMOVSD X0, (DX)(AX*8)
+	VMAXPD Y4, Y3, Y3
+	VMAXPD Y5, Y3, Y3
+	VEXTRACTF128 $1, Y3, X14
+	VMAXPD X14, X3, X3
+	VUNPCKHPD X3, X3, X14
+	VMAXSD X14, X3, X3
+	MOVL 20(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store1
+	VMAXSD (DX)(AX*8), X3, X3
+store1:
+	VMOVSD X3, (DX)(AX*8)
+	ADDQ $24, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	VZEROUPPER
+	RET
+
+TEXT maxDot4Tile2x4<>(SB), NOSPLIT, $112-33
+	MOVL pass_nOuter(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_outer(DI), AX
+	MOVQ AX, outerEnd-8(SP)
+	MOVL pass_nRows(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_rows(DI), AX
+	MOVQ AX, rowsEnd-16(SP)
+	MOVL pass_nSum(DI), AX
+	LEAQ (AX)(AX*2), AX
+	SHLQ $2, AX
+	ADDQ pass_sum(DI), AX
+	MOVQ AX, sumEnd-24(SP)
+	MOVQ pass_rows(DI), AX
+	MOVQ AX, rows-32(SP)
+	MOVQ pass_sum(DI), AX
+	MOVQ AX, sum-40(SP)
+	MOVL pass_strips(DI), AX
+	MOVQ AX, strips-48(SP)
+	MOVQ pass_outer(DI), R8
+	MOVL pass_last(DI), DI
+	VXORPD Y15, Y15, Y15
+	VMOVUPD Y15, zeros-112(SP)
+	VPCMPEQQ Y15, Y15, Y15
+	VMOVUPD Y15, ones-80(SP)
+	LEAQ ones-80(SP), AX
+	VMOVUPD -96(AX)(DI*8), Y15
+outer:
+	MOVL 0(R8), AX
+	MOVQ a+8(FP), SI
+	LEAQ (SI)(AX*8), SI
+	MOVL 4(R8), AX
+	MOVQ b+16(FP), BX
+	LEAQ (BX)(AX*8), BX
+	MOVL 8(R8), AX
+	MOVQ c+24(FP), DX
+	LEAQ (DX)(AX*8), DX
+	MOVQ rows-32(SP), R10
+row:
+	MOVL 4(R10), AX
+	LEAQ (BX)(AX*8), R12
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	MOVL 16(R10), AX
+	LEAQ (BX)(AX*8), R13
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	MOVQ sum-40(SP), R11
+	PCALIGN $16
+term:
+	MOVL (R11), AX
+	MOVL 4(R11), CX
+	MOVQ strips-48(SP), R9
+strip:
+	VMOVUPD 0(SI)(AX*8), Y8
+	VMOVUPD 32(SI)(AX*8), Y9
+	VMOVUPD 64(SI)(AX*8), Y10
+	ADDQ DI, AX
+	VMOVUPD 0(SI)(AX*8), Y11
+	VANDPD Y15, Y11, Y11
+	VMULPD 0(R12)(CX*8), Y8, Y14
+	VMAXPD Y14, Y0, Y0
+	VMULPD 0(R13)(CX*8), Y8, Y14
+	VMAXPD Y14, Y4, Y4
+	VMULPD 32(R12)(CX*8), Y9, Y14
+	VMAXPD Y14, Y1, Y1
+	VMULPD 32(R13)(CX*8), Y9, Y14
+	VMAXPD Y14, Y5, Y5
+	VMULPD 64(R12)(CX*8), Y10, Y14
+	VMAXPD Y14, Y2, Y2
+	VMULPD 64(R13)(CX*8), Y10, Y14
+	VMAXPD Y14, Y6, Y6
+	ADDQ DI, CX
+	VMULPD 0(R12)(CX*8), Y11, Y14
+	VMAXPD Y14, Y3, Y3
+	VMULPD 0(R13)(CX*8), Y11, Y14
+	VMAXPD Y14, Y7, Y7
+	ADDQ $4, AX
+	ADDQ $4, CX
+	DECQ R9
+	JNE strip
+	ADDQ $12, R11
+	CMPQ R11, sumEnd-24(SP)
+	JNE term
+	VMAXPD Y1, Y0, Y0
+	VMAXPD Y2, Y0, Y0
+	VMAXPD Y3, Y0, Y0
+	VEXTRACTF128 $1, Y0, X14
+	VMAXPD X14, X0, X0
+	VUNPCKHPD X0, X0, X14
+	VMAXSD X14, X0, X0
+	MOVL 8(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store0
+	VMAXSD (DX)(AX*8), X0, X0
+store0:
+	VMOVSD X0, (DX)(AX*8)
+	VMAXPD Y5, Y4, Y4
+	VMAXPD Y6, Y4, Y4
+	VMAXPD Y7, Y4, Y4
+	VEXTRACTF128 $1, Y4, X14
+	VMAXPD X14, X4, X4
+	VUNPCKHPD X4, X4, X14
+	VMAXSD X14, X4, X4
+	MOVL 20(R10), AX
+	CMPB add+32(FP), $0
+	JEQ store1
+	VMAXSD (DX)(AX*8), X4, X4
+store1:
+	VMOVSD X4, (DX)(AX*8)
+	ADDQ $24, R10
+	CMPQ R10, rowsEnd-16(SP)
+	JNE row
+	ADDQ $12, R8
+	CMPQ R8, outerEnd-8(SP)
+	JNE outer
+	VZEROUPPER
+	RET
+
 TEXT gather<>(SB), NOSPLIT, $0-33
 	MOVQ pass_outer(DI), SI
 	MOVQ pass_rows(DI), R8
@@ -11276,12 +12368,23 @@ DATA routines<>+1080(SB)/8, $maxMultiply4Tile1x1<>(SB)
 DATA routines<>+1088(SB)/8, $maxMultiply4Tile1x2<>(SB)
 DATA routines<>+1096(SB)/8, $maxMultiply4Tile1x3<>(SB)
 DATA routines<>+1104(SB)/8, $maxMultiply4Tile1x4<>(SB)
-DATA routines<>+1112(SB)/8, $maxDot4Tile1x1<>(SB)
-DATA routines<>+1120(SB)/8, $maxDot4Tile1x2<>(SB)
-DATA routines<>+1128(SB)/8, $maxDot4Tile1x3<>(SB)
-DATA routines<>+1136(SB)/8, $maxDot4Tile1x4<>(SB)
-DATA routines<>+1144(SB)/8, $gather<>(SB)
-GLOBL routines<>(SB), RODATA, $1152
+DATA routines<>+1112(SB)/8, $maxMultiply1Tile2x1<>(SB)
+DATA routines<>+1120(SB)/8, $maxMultiply2Tile2x1<>(SB)
+DATA routines<>+1128(SB)/8, $maxMultiply2Tile2x2<>(SB)
+DATA routines<>+1136(SB)/8, $maxMultiply4Tile2x1<>(SB)
+DATA routines<>+1144(SB)/8, $maxMultiply4Tile2x2<>(SB)
+DATA routines<>+1152(SB)/8, $maxMultiply4Tile2x3<>(SB)
+DATA routines<>+1160(SB)/8, $maxMultiply4Tile2x4<>(SB)
+DATA routines<>+1168(SB)/8, $maxDot4Tile1x1<>(SB)
+DATA routines<>+1176(SB)/8, $maxDot4Tile1x2<>(SB)
+DATA routines<>+1184(SB)/8, $maxDot4Tile1x3<>(SB)
+DATA routines<>+1192(SB)/8, $maxDot4Tile1x4<>(SB)
+DATA routines<>+1200(SB)/8, $maxDot4Tile2x1<>(SB)
+DATA routines<>+1208(SB)/8, $maxDot4Tile2x2<>(SB)
+DATA routines<>+1216(SB)/8, $maxDot4Tile2x3<>(SB)
+DATA routines<>+1224(SB)/8, $maxDot4Tile2x4<>(SB)
+DATA routines<>+1232(SB)/8, $gather<>(SB)
+GLOBL routines<>(SB), RODATA, $1240
 
 // func runPass(p *pass, a, b, c *float64, add bool)
 TEXT ·runPass(SB), NOSPLIT, $0-33

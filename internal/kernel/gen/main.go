@@ -23,7 +23,7 @@ var (
 	formNames     = []string{"Scale", "Multiply", "Dot"}
 	semiringNames = []string{"sum", "max"}
 	// tileRows lists the tile heights that pay, by semiring and form.
-	tileRows = [2][3][]int{{{1, 2, 3, 4}, {1, 2, 3, 4}, {1, 2, 3, 4}}, {{1, 2}, {1}, {1}}}
+	tileRows = [2][3][]int{{{1, 2, 3, 4}, {1, 2, 3, 4}, {1, 2, 3, 4}}, {{1, 2}, {1, 2}, {1, 2}}}
 	// tileColumns lists tile widths as lanes per vector and vectors, as Loop.shape indexes them.
 	tileColumns = [7][2]int{{1, 1}, {2, 1}, {2, 2}, {4, 1}, {4, 2}, {4, 3}, {4, 4}}
 )
