@@ -21,12 +21,16 @@ type trial struct {
 	tree    *jtree.Tree
 }
 
-func eachTrial(t *testing.T, count uint64, check func(trial)) {
+// eachTrial checks the first seeds, and any rare ones that reach what those do not.
+func eachTrial(t *testing.T, count uint64, check func(trial), rare ...uint64) {
 	t.Helper()
 	if testing.Short() {
 		count /= 5
 	}
 	for seed := range count {
+		rare = append(rare, seed)
+	}
+	for _, seed := range rare {
 		rng := testnet.Rand(seed)
 		draw := []func(*rand.Rand, testnet.Options) *model.Network{testnet.Bayesian, testnet.Markov}[seed%2]
 		n := draw(rng, testnet.Awkward(rng))
@@ -192,5 +196,5 @@ func TestBatchMatchesEnumeration(t *testing.T) {
 			}
 			same(t, row, wantRow)
 		}
-	})
+	}, 2636) // a table that each case slices lies in a barren part that nothing reads
 }
