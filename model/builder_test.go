@@ -187,3 +187,24 @@ func BenchmarkBuildMillionNumbers(b *testing.B) {
 		testnet.Must(builder.Build())
 	}
 }
+
+func BenchmarkBuildLongChain(b *testing.B) {
+	names, states := numbered(100_000), numbered(2)
+	for b.Loop() {
+		var builder model.Builder
+		builder.Table(builder.Variable(names[0], states...), nil, []float64{0.5, 0.5})
+		for v, name := range names[1:] {
+			builder.Table(builder.Variable(name, states...), []int{v}, []float64{0.9, 0.1, 0.2, 0.8})
+		}
+		testnet.Must(builder.Build())
+	}
+}
+
+func TestBinsTakeAmountsLikeTheirNames(t *testing.T) {
+	v := model.Variable{Name: "weight", States: []string{"<70 kg", ">=70 kg"}, Cuts: []float64{70}}
+	for text, want := range map[string]int{"69.5": 0, "70": 1, "80 kg": 1, "80 lb": -1, "NaN": -1, "inf": -1, "0x1p9": -1, "": -1} {
+		if got, err := v.State(text); got != want || (err != nil) != (want < 0) {
+			t.Errorf("%q: got %d, %v", text, got, err)
+		}
+	}
+}

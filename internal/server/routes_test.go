@@ -187,6 +187,19 @@ func TestADeclaredLimitedMemoryIsTheDefault(t *testing.T) {
 	c.has(c.want(200, "GET /v1/models/bet/export", ""), "memory", "limited")
 }
 
+func TestModelsAreReadAndExportedAsOnTheCommandLine(t *testing.T) {
+	c := serve(t, Options{})
+	c.want(200, "POST /v1/models?file=ages.yaml", `{format: 1, variables: {Age group: {states: ["<5", older], table: uniform}}}`)
+	for query, want := range map[string]string{"": "{ lt_5, older }", "&keep_names=true": "{ <5, older }"} {
+		if got := c.want(200, "GET /v1/models/ages/export?format=bif"+query, "").body; !strings.Contains(got, want) {
+			t.Errorf("got %s, want %s in it", got, want)
+		}
+	}
+	c.want(200, "POST /v1/models?file=dark.yaml", `{format: 1, kind: pomdp, states: {a: {actions: {go: a}}}, observations: {go: nothing}}`)
+	c.has(c.want(200, "POST /v1/models/dark/info", ""), "observations", 1.0)
+	c.has(c.want(200, "GET /v1/models/dark/export", ""), "kind", "pomdp")
+}
+
 func TestQueriesGoOnThroughEdits(t *testing.T) {
 	c := serve(t, Options{}, folder(t, "asia.bif"))
 	c.want(200, "PUT /v1/models/coin", fmt.Sprintf(coin, 0.25, 0.75))

@@ -82,6 +82,7 @@ func TestFaults(t *testing.T) {
 		{Old: "(10 100)", New: "(10 1e308)", Line: 5, Message: "too far"},
 		{Old: `"no"`, New: `"yes"`, Line: 2, Message: "twice"},
 		{Old: "data = ( 1 3 );", New: "", Line: 10, Message: `"Rain" has no data`},
+		{Old: "data = ( 1 3 );", New: `model_data = ( Binomial (1, 0.9) ); data = ( 1 1 );`, Line: 10, Message: `"Rain" is given by expressions`},
 		{Old: "data = ( 1 3 );", New: `model_data = ( Binomial (1, 0.5) );`, Line: 10, Message: `"Rain" is given by expressions`},
 		{Old: "( 1 3 )", New: "( 0 0 )", Line: 10, Message: "sums to 0"},
 		{Old: "( 1 3 )", New: "( 1 -3 )", Line: 10, Message: "negative"},
