@@ -247,12 +247,12 @@ func TestBadArguments(t *testing.T) {
 		opt      approx.Options
 		target   int
 	}{
-		"Jeffrey":        {evidence: model.Evidence{Jeffrey: map[string][]float64{"lung": {0.5, 0.5}}}},
-		"lunge":          {evidence: model.Evidence{Findings: map[string]string{"lunge": "yes"}}},
-		"but has 1":      {evidence: model.Evidence{Likelihoods: map[string][]float64{"lung": {1}}}},
-		"negative":       {opt: approx.Options{Time: -1}},
-		"unknown Method": {opt: approx.Options{Method: 9}},
-		"no variable 8":  {target: 8},
+		"Jeffrey":                    {evidence: model.Evidence{Jeffrey: map[string][]float64{"lung": {0.5, 0.5}}}},
+		"lunge":                      {evidence: model.Evidence{Findings: map[string]string{"lunge": "yes"}}},
+		"but has 1":                  {evidence: model.Evidence{Likelihoods: map[string][]float64{"lung": {1}}}},
+		"negative":                   {opt: approx.Options{Time: -1}},
+		"unknown approximate method": {opt: approx.Options{Method: 9}},
+		"no variable 8":              {target: 8},
 	} {
 		if _, err := approx.Marginals(t.Context(), testnet.Asia(), c.evidence, c.opt, c.target); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)

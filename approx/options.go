@@ -10,8 +10,9 @@ package approx
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"time"
+
+	"github.com/juncture/juncture/internal/enum"
 )
 
 // A Method is a way to estimate marginals.
@@ -26,28 +27,21 @@ const (
 	Gibbs                    // Gibbs sampling in many chains
 )
 
-var methodNames = [...]string{"approximate", "loopy", "minibucket", "importance", "gibbs"}
+var methods = enum.Names[Method]{Kind: "approximate method", Names: []string{"approximate", "loopy", "minibucket", "importance", "gibbs"}}
 
-// MethodNames lists the names that [ParseMethod] reads.
-func MethodNames() []string { return append([]string(nil), methodNames[:]...) }
+// Methods lists every method.
+func Methods() []Method { return methods.All() }
 
-// String returns the method's name, such as "minibucket". That of [Auto] is "approximate".
-func (m Method) String() string {
-	if m < 0 || int(m) >= len(methodNames) {
-		return fmt.Sprintf("Method(%d)", int(m))
-	}
-	return methodNames[m]
-}
-
-// ParseMethod returns the method with the given name, in any letter case.
+// ParseMethod returns the method that [Method.String] names. An empty name asks for no approximation, and is an error.
 func ParseMethod(name string) (Method, error) {
-	for m, known := range methodNames {
-		if strings.EqualFold(name, known) {
-			return Method(m), nil
-		}
+	if name == "" {
+		return Auto, errors.New("no approximate method is named")
 	}
-	return Auto, fmt.Errorf("unknown method %q: use one of %s", name, strings.Join(methodNames[:], ", "))
+	return methods.Parse(name)
 }
+
+// String returns the method's name, as on the command line.
+func (m Method) String() string { return methods.String(m) }
 
 // Options tunes [Marginals] and [MostProbable]. Options{} is ready to use.
 type Options struct {

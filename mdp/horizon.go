@@ -2,6 +2,7 @@ package mdp
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/juncture/juncture/internal/memlimit"
 	"github.com/juncture/juncture/mdp/internal/bellman"
@@ -37,7 +38,7 @@ func (m *Model) backwards(run *bellman.Run, pose func(stage *Model) (*bellman.Pr
 	copy(s.Values, m.Final)
 	var stage *Model
 	var p *bellman.Problem
-	earlier, rounding := make([]float64, n), 0.0
+	earlier, choices, rounding := make([]float64, n), make([]int32, n), 0.0
 	for step := m.Horizon - 1; step >= 0; step-- {
 		if m.At(step) != stage {
 			stage = m.At(step)
@@ -46,9 +47,15 @@ func (m *Model) backwards(run *bellman.Run, pose func(stage *Model) (*bellman.Pr
 			}
 			rounding = p.Rounding()
 		}
-		choices := make([]int32, n)
 		s.ErrorBound = m.Discount*s.ErrorBound + 2*p.Step(earlier, s.Values, choices, rounding, run.Threads)
-		s.Policy.Rules[step] = decide(stage, p, s.Values, choices)
+		rule := decide(stage, p, s.Values, choices)
+		// Far from the horizon a policy seldom changes, so steps share their actions.
+		if next := s.Policy.At(step + 1).Actions; slices.Equal(rule.Actions, next) {
+			rule.Actions = next
+		} else {
+			choices = make([]int32, n)
+		}
+		s.Policy.Rules[step] = rule
 		s.Values, earlier = earlier, s.Values
 		if run.Count(m.Horizon); run.Context.Err() != nil {
 			return nil, run.Context.Err()

@@ -6,10 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
-	"strings"
 	"time"
 
+	"github.com/juncture/juncture/internal/enum"
 	"github.com/juncture/juncture/mdp/internal/bellman"
 	"github.com/juncture/juncture/model"
 )
@@ -27,26 +26,16 @@ const (
 	KL // control at the cost of the divergence from passive dynamics; it solves another problem than the rest
 )
 
-var methodNames = []string{"auto", "value-iteration", "policy-iteration", "modified-policy-iteration", "em", "kl"}
+var methods = enum.Names[Method]{Kind: "MDP method", Names: []string{"auto", "value-iteration", "policy-iteration", "modified-policy-iteration", "em", "kl"}}
 
-// MethodNames lists the names that [ParseMethod] reads, in the order of the constants.
-func MethodNames() []string { return slices.Clone(methodNames) }
+// Methods lists every method.
+func Methods() []Method { return methods.All() }
 
-// String returns the method's name, such as "value-iteration".
-func (m Method) String() string {
-	if m < 0 || int(m) >= len(methodNames) {
-		return fmt.Sprintf("Method(%d)", int(m))
-	}
-	return methodNames[m]
-}
+// ParseMethod returns the method that [Method.String] names. The empty name is [Auto].
+func ParseMethod(name string) (Method, error) { return methods.Parse(name) }
 
-// ParseMethod returns the method with the given name, in any letter case. The empty name is [Auto].
-func ParseMethod(name string) (Method, error) {
-	if i := slices.Index(methodNames, strings.ToLower(cmp.Or(name, "auto"))); i >= 0 {
-		return Method(i), nil
-	}
-	return 0, fmt.Errorf("unknown method %q for an MDP: choose one of %s", name, strings.Join(methodNames, ", "))
-}
+// String returns the method's name, as on the command line.
+func (m Method) String() string { return methods.String(m) }
 
 // DefaultEpsilon is the error bound that [Solve] aims at unless told otherwise.
 // If every reward is below 1 in size, it is multiplied by the largest, lest any policy should do.

@@ -15,7 +15,7 @@ import (
 
 func example(t *testing.T, name string, discount float64) *mdp.Model {
 	t.Helper()
-	p, err := format.ReadDocumentFile(t.Context(), "../examples/"+name, format.ReadOptions{})
+	p, err := format.ReadDocumentFile(t.Context(), "../examples/"+name, format.ReadOptions{Tables: true})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -41,7 +41,8 @@ func (e *ImpossibleError) Unwrap() error { return model.ErrImpossible }
 type Belief struct {
 	m           *Model
 	held, spare []share // in order of state
-	place       []int32 // scratch, by state: its place in spare, plus 1
+	reached     []share // scratch
+	place       []int32 // scratch, by state: its place in reached, plus 1
 }
 
 type share struct {
@@ -97,7 +98,7 @@ func (b *Belief) Update(action int, seen Percept) error {
 	if uint(action) >= uint(m.Actions.Len()) || uint(seen.Observation) >= uint(m.Observations.Len()) || !m.hasView(seen.View) {
 		return errors.New("the action, the observation or the view is outside the model")
 	}
-	next := b.spare[:0]
+	next := b.reached[:0]
 	for _, h := range b.held {
 		choice := int(h.state)*m.Actions.Len() + action
 		for o := m.Row[choice]; o < m.Row[choice+1]; o++ {
@@ -110,12 +111,24 @@ func (b *Belief) Update(action int, seen Percept) error {
 			to.weight = to.plus(h.times(m.Probability[o]))
 		}
 	}
-	b.spare = next[:0]
-	for _, h := range next {
+	b.spare = b.spare[:0]
+	weigh := func(h share) {
 		b.place[h.state] = 0
 		observations, chances := m.Sights(action, int(h.state))
 		if i, found := slices.BinarySearch(observations, int32(seen.Observation)); found && m.view(int(h.state)) == seen.View {
 			b.spare = append(b.spare, share{h.state, h.times(chances[i])})
+		}
+	}
+	if b.reached = next; 16*len(next) > len(b.place) { // then a pass over all states is the quickest way to sort
+		for _, place := range b.place {
+			if place > 0 {
+				weigh(next[place-1])
+			}
+		}
+	} else {
+		slices.SortFunc(next, func(x, y share) int { return int(x.state - y.state) })
+		for _, h := range next {
+			weigh(h)
 		}
 	}
 	if !b.adopt() {
@@ -154,7 +167,7 @@ func (b *Belief) adopt() bool {
 	for i, h := range b.spare {
 		b.spare[i].weight = h.over(total)
 	}
-	slices.SortFunc(b.spare, func(x, y share) int { return int(x.state - y.state) })
+
 	b.held, b.spare = b.spare, b.held
 	return true
 }

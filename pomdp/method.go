@@ -1,12 +1,10 @@
 package pomdp
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/juncture/juncture/internal/enum"
 	"github.com/juncture/juncture/pomdp/internal/prune"
 	"github.com/juncture/juncture/pomdp/internal/search"
 	"github.com/juncture/juncture/pomdp/internal/space"
@@ -25,26 +23,16 @@ const (
 	PointBased
 )
 
-var methodNames = []string{"auto", "exact", "point-based"}
+var methods = enum.Names[Method]{Kind: "POMDP method", Names: []string{"auto", "exact", "point-based"}}
 
-// MethodNames lists the names that [ParseMethod] reads, in the order of the constants.
-func MethodNames() []string { return slices.Clone(methodNames) }
+// Methods lists every method.
+func Methods() []Method { return methods.All() }
 
-// String returns the method's name, such as "point-based".
-func (m Method) String() string {
-	if m < 0 || int(m) >= len(methodNames) {
-		return fmt.Sprintf("Method(%d)", int(m))
-	}
-	return methodNames[m]
-}
+// ParseMethod returns the method that [Method.String] names. The empty name is [Auto].
+func ParseMethod(name string) (Method, error) { return methods.Parse(name) }
 
-// ParseMethod returns the method with the given name, in any letter case. The empty name is [Auto].
-func ParseMethod(name string) (Method, error) {
-	if i := slices.Index(methodNames, strings.ToLower(cmp.Or(name, "auto"))); i >= 0 {
-		return Method(i), nil
-	}
-	return 0, fmt.Errorf("unknown method %q for a POMDP: choose one of %s", name, strings.Join(methodNames, ", "))
-}
+// String returns the method's name, as on the command line.
+func (m Method) String() string { return methods.String(m) }
 
 // fewStates is the size of sector up to which pruning is worth half of the effort.
 const fewStates = 12

@@ -152,7 +152,7 @@ func TestAgentMatchesTheUnrolledDiagram(t *testing.T) {
 func TestLimitsAreMetBeforeTheWork(t *testing.T) {
 	robot := example("cells.yaml")
 	_, far := compile(robot).NewAgent(temporal.AgentOptions{Horizon: 40})
-	_, long := temporal.Unroll(robot, 1<<40)
+	_, long := temporal.Unroll(t.Context(), robot, 1000, temporal.UnrollOptions{MaxBytes: 1 << 20})
 	wide := compile(factorial(40))
 	for _, err := range []error{far, long, must(wide.NewFilter()).Step(t.Context(), wide.NoFindings(), nil)} {
 		if !errors.Is(err, model.ErrLimit) {

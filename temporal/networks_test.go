@@ -1,6 +1,7 @@
 package temporal_test
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -152,7 +153,7 @@ type unrolled struct {
 }
 
 func unroll(n *model.Network, steps int) unrolled {
-	return unrolled{must(temporal.Unroll(n, steps)), n}
+	return unrolled{must(temporal.Unroll(context.Background(), n, steps, temporal.UnrollOptions{})), n}
 }
 
 // at returns the variable that stands for v at a step.

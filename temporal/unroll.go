@@ -1,30 +1,39 @@
 package temporal
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
 
+	"github.com/juncture/juncture/internal/memlimit"
 	"github.com/juncture/juncture/model"
 )
 
 // maxUnrolled is the most variables that [Unroll] makes. Their tables may have [model.MaxTableSize] cells in all.
 const maxUnrolled = 1 << 20
 
+// UnrollOptions tunes [Unroll]. UnrollOptions{} is ready to use.
+type UnrollOptions struct {
+	// Sense lists what the first decision of a step observes in the step before, as [AgentOptions.Sense] does.
+	Sense []int
+	// MaxBytes bounds the network. Zero means half of the machine's memory.
+	MaxBytes int64
+}
+
 // Unroll writes so many steps out as a network of one slice, or an influence diagram. The variable
 // rain at step 3 is named rain_3. The first slice is step 0, and takes the names of the second.
-//
-// The first decision of a step observes what an [Agent] senses in the step before: see [AgentOptions.Sense].
-func Unroll(n *model.Network, steps int, sense ...int) (*model.Network, error) {
+func Unroll(ctx context.Context, n *model.Network, steps int, opt UnrollOptions) (*model.Network, error) {
 	s, err := slice(n)
 	if err != nil {
 		return nil, err
 	}
-	sensed, err := s.sensed(sense)
+	sensed, err := s.sensed(opt.Sense)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkUnrolled(n, steps); err != nil {
+	if err := checkUnrolled(n, steps, memlimit.Bytes(opt.MaxBytes)); err != nil {
 		return nil, err
 	}
 	u := unroller{slicing: s, place: make([]int, len(n.Variables))}
@@ -41,8 +50,9 @@ func Unroll(n *model.Network, steps int, sense ...int) (*model.Network, error) {
 	u.add(start, 0, nil)
 	var seen, order []int
 	for step := 1; step <= steps; step++ {
-		if u.add(repeated, step, seen); u.err != nil {
-			return nil, u.err
+		u.add(repeated, step, seen)
+		if err := cmp.Or(u.err, ctx.Err()); err != nil {
+			return nil, err
 		}
 		seen, order = u.places(sensed), append(order, u.places(s.decisions)...)
 		for _, pair := range n.Temporal {
@@ -54,7 +64,8 @@ func Unroll(n *model.Network, steps int, sense ...int) (*model.Network, error) {
 	return u.b.Build()
 }
 
-func checkUnrolled(n *model.Network, steps int) error {
+func checkUnrolled(n *model.Network, steps int, maxBytes int64) error {
+	const variableBytes = 1000 // at the peak of building
 	if steps < 1 {
 		return fmt.Errorf("cannot unroll %d steps", steps)
 	}
@@ -64,8 +75,12 @@ func checkUnrolled(n *model.Network, steps int) error {
 			cells += len(slices.Concat(v.NoisyMax.Effects...))
 		}
 	}
-	if most := min((maxUnrolled-len(n.Temporal))/(len(n.Variables)-len(n.Temporal)), model.MaxTableSize/cells); steps > most {
+	repeated := len(n.Variables) - len(n.Temporal)
+	if most := min((maxUnrolled-len(n.Temporal))/repeated, model.MaxTableSize/cells); steps > most {
 		return fmt.Errorf("%w: this model can be unrolled for at most %d steps", model.ErrLimit, most)
+	}
+	if most := maxBytes / int64(variableBytes*repeated); int64(steps) > most {
+		return fmt.Errorf("%w: in %s this model can be unrolled for at most %d steps", model.ErrLimit, memlimit.Format(float64(maxBytes)), most)
 	}
 	return nil
 }

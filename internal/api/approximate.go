@@ -59,7 +59,7 @@ func approxOptions(m *juncture.Model, seconds float64, seed uint64) approx.Optio
 
 // Approximate reports whether the request asks for an approximate method.
 func (r *InferRequest) Approximate() bool {
-	if r.Method == "" { // the usual case, which should not pay for an error's text
+	if r.Method == "" { // the default is exact
 		return false
 	}
 	_, err := approx.ParseMethod(r.Method)

@@ -39,7 +39,10 @@ func InferMethods() (names []string) {
 	for _, method := range jtree.Methods() {
 		names = append(names, method.String())
 	}
-	return append(names, approx.MethodNames()...)
+	for _, method := range approx.Methods() {
+		names = append(names, method.String())
+	}
+	return names
 }
 
 // Answer propagates the evidence.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -72,7 +72,11 @@ func declarePlanFlags(cmd *cobra.Command, r *api.PlanRequest) *planFlags {
 	flags.BoolVar(&r.Stationary, "stationary", false, "with em and a horizon, use one rule for all steps")
 	flags.DurationVar(&f.time, "time", 0, "plan for at most this long, such as 10s, and report the bound reached")
 	flags.StringVarP(&f.output, "output", "o", "", "write the policy to a `FILE`: .csv, .tsv, .json, .jsonl or .parquet; for a POMDP .json, .alpha or .policy")
-	completeFlag(cmd, "method", oneOf(slices.Concat(mdp.MethodNames(), pomdp.MethodNames()[1:])...))
+	var methods []string
+	for _, method := range mdp.Methods() {
+		methods = append(methods, method.String())
+	}
+	completeFlag(cmd, "method", oneOf(append(methods, pomdp.Exact.String(), pomdp.PointBased.String())...))
 	return f
 }
 
@@ -86,7 +90,7 @@ func (f *planFlags) check(given func(flag string) bool) error {
 		return usagef("--epsilon must be a positive number, but is %g", r.Epsilon)
 	case f.time < 0:
 		return usagef("--time must not be negative")
-	case (r.Deterministic || r.Stationary) && r.Method != mdp.EM.String():
+	case (r.Deterministic || r.Stationary) && !strings.EqualFold(r.Method, mdp.EM.String()):
 		return usagef("--deterministic and --stationary go with --method em")
 	}
 	return nil

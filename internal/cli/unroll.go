@@ -47,7 +47,7 @@ for any other command. The variable rain at step 3 is named rain_3; the start is
 		if err != nil {
 			return err
 		}
-		if n, err = temporal.Unroll(n, steps, sensed...); err != nil {
+		if n, err = temporal.Unroll(cmd.Context(), n, steps, temporal.UnrollOptions{Sense: sensed, MaxBytes: int64(a.maxMemory)}); err != nil {
 			return err
 		}
 		notes, err := format.ExportFile(output, &format.Document{Network: n}, format.ExportOptions{Format: f.Format})

@@ -118,7 +118,7 @@ func unroll(ctx context.Context, c *Call, r *UnrollRequest) (*Description, error
 	if err := cmp.Or(errSense, c.claim.Take(ctx, int64(min(float64(r.Steps)*float64(c.entry.bytes), 1<<62)))); err != nil {
 		return nil, err
 	}
-	if n, err = temporal.Unroll(n, r.Steps, sensed...); err != nil {
+	if n, err = temporal.Unroll(ctx, n, r.Steps, temporal.UnrollOptions{Sense: sensed}); err != nil {
 		return nil, err
 	}
 	e, err := c.add(ctx, name, c.service.contentOf(n, nil))

@@ -47,7 +47,7 @@ func (r *Reader) Each(ctx context.Context, visit func(*Sequence) error) error {
 		if q == nil {
 			return errors.New("steps: Each cannot take over in the middle of a sequence")
 		}
-		if q.extend(&b, from, len(b.Lines)); q.bytes() > r.m.Options().MaxBytes {
+		if q.extend(&b, from, len(b.Lines)); q.bytes() > r.room() {
 			return r.tooLong(q.Lines[q.Steps-1])
 		}
 		if err := ctx.Err(); err != nil {
@@ -64,7 +64,7 @@ func ReadAll(ctx context.Context, m *temporal.Model, source *dataset.Reader, opt
 	}
 	var bytes int64
 	err = r.Each(ctx, func(q *Sequence) error {
-		if sequences, bytes = append(sequences, &q.Sequence), bytes+q.bytes(); bytes > r.m.Options().MaxBytes {
+		if sequences, bytes = append(sequences, &q.Sequence), bytes+q.bytes(); bytes > r.room() {
 			return r.tooLong(q.Lines[0])
 		}
 		return nil
@@ -72,8 +72,11 @@ func ReadAll(ctx context.Context, m *temporal.Model, source *dataset.Reader, opt
 	return sequences, err
 }
 
+// room is the memory for sequences. The other half is for beliefs.
+func (r *Reader) room() int64 { return r.m.Options().MaxBytes / 2 }
+
 func (r *Reader) tooLong(line int) error {
-	return r.Fault(line, fmt.Errorf("%w: the steps up to here take more than %s", model.ErrLimit, memlimit.Format(float64(r.m.Options().MaxBytes))))
+	return r.Fault(line, fmt.Errorf("%w: the steps up to here take more than %s, half of the memory allowed", model.ErrLimit, memlimit.Format(float64(r.room()))))
 }
 
 // extend adds some steps of a block. A variable gets its column when it is first observed.
