@@ -11,7 +11,7 @@ import (
 // posterior to out at the place that [Model.First] gives. Nil targets stand for
 // all visible variables, and an empty list for none.
 func (s *Solver) Marginals(ctx context.Context, e *Evidence, targets []int, out []float64) (program.Number, error) {
-	switch resident, err := s.isResident(ctx); {
+	switch resident, err := s.isResident(ctx, targets); {
 	case err != nil:
 		return program.Number{}, err
 	case resident:
@@ -40,7 +40,7 @@ func (s *Solver) shapeMarginals(e *Evidence, targets []int) error {
 // it leave out all that the evidence separates from the target.
 func (s *Solver) Marginal(ctx context.Context, e *Evidence, target int, out []float64) error {
 	targets := [...]int{target}
-	resident, err := s.isResident(ctx)
+	resident, err := s.isResident(ctx, targets[:])
 	if err != nil || resident || s.Method == Elimination {
 		_, err = s.Marginals(ctx, e, targets[:], out)
 		return err

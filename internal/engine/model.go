@@ -8,7 +8,6 @@
 package engine
 
 import (
-	"context"
 	"errors"
 	"math"
 	"slices"
@@ -100,51 +99,3 @@ func (m *Model) WithValues(values [][]float64) *Model {
 
 // Scopes returns the scope of each factor.
 func (m *Model) Scopes() [][]int { return m.scopes }
-
-// A base is what is known of the whole model, with no evidence.
-type base struct {
-	order    []int // nil if queries are better off finding their own
-	resident bool  // one program for all evidence beats planning for each query
-}
-
-// planningTime estimates, in nanoseconds, what it takes to fit a program to one query.
-func (m *Model) planningTime() float64 { return 1200*float64(len(m.Factors)) + 0.7*float64(m.cells) }
-
-// NanosPerCost converts a tree's cost to the time of one sweep.
-const NanosPerCost = 0.075
-
-// nanosPerCell converts the cells of a junction tree to the time of both sweeps.
-const nanosPerCell = 0.4
-
-// findBase looks at the whole model once, for the first query that needs it.
-func (m *Model) findBase(ctx context.Context) (*base, error) {
-	if b := m.base.Load(); b != nil {
-		return b, nil
-	}
-	m.baseLock.Lock()
-	defer m.baseLock.Unlock()
-	if b := m.base.Load(); b != nil {
-		return b, nil
-	}
-	var searcher graph.Searcher
-	opt := graph.Options{Heuristic: m.Heuristic, Seed: m.Seed}
-	order, cells, err := searcher.Order(ctx, m.Cards, m.scopes, opt)
-	budget := m.planningTime() / nanosPerCell
-	if m.Thorough {
-		opt.Effort = graph.Thorough
-	} else if cells < 8*budget {
-		opt.Effort, opt.EffortPerCell = 2e6, 100 // the order will serve many queries
-	}
-	if err == nil && opt.Effort > 0 {
-		order, cells, err = searcher.Order(ctx, m.Cards, m.scopes, opt)
-	}
-	if err != nil {
-		return nil, err
-	}
-	b := &base{resident: 2*cells < budget && 64*cells < m.MaxBytes}
-	if opt.Effort > 0 {
-		b.order = order
-	}
-	m.base.Store(b)
-	return b, nil
-}

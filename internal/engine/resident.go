@@ -23,12 +23,12 @@ type resident struct {
 	all     bool
 }
 
-func (s *Solver) isResident(ctx context.Context) (bool, error) {
+func (s *Solver) isResident(ctx context.Context, targets []int) (bool, error) {
 	if s.Method != Auto && s.Method != ShaferShenoy || s.m.FewQueries || s.resident.crowded {
 		return false, nil
 	}
 	b, err := s.m.findBase(ctx)
-	return err == nil && b.resident, err
+	return err == nil && (b.resident || b.residentForAll && (targets == nil || 2*len(targets) > s.m.Visible)), err
 }
 
 func (s *Solver) residentMarginals(ctx context.Context, e *Evidence, targets []int, out []float64) (program.Number, error) {

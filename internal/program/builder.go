@@ -67,7 +67,8 @@ func (b *Builder) Reserve(steps int) {
 func (b *Builder) Constant(scope []int) Table {
 	t := b.table(b.ints.Copy(scope))
 	leaf := &b.p.tables[t]
-	leaf.open, leaf.constant, leaf.kept = len(scope) > 1, true, true
+	// A large leaf that is loaded for each run keeps its order, in which it loads fastest.
+	leaf.open, leaf.constant, leaf.kept = len(scope) > 1 && (!b.Once || leaf.cells < 8192), true, true
 	return t
 }
 

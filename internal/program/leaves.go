@@ -58,8 +58,13 @@ func (m *Machine) Measure(t Table) { m.settle(t) }
 func (m *Machine) Load(t Table, source *Source, live [][]int32) {
 	cells := m.Write(t)
 	inner, outer := m.locate(t, source, live)
+	contiguous := len(inner) >= 16 && inner[len(inner)-1] == len(inner)-1 && slices.IsSorted(inner)
 	for i, at := range outer {
 		to, from := cells[i*len(inner):][:len(inner)], source.Values[at:]
+		if contiguous {
+			copy(to, from)
+			continue
+		}
 		for j, offset := range inner {
 			to[j] = from[offset]
 		}
