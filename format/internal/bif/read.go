@@ -21,7 +21,7 @@ type reader struct {
 // Read parses a BIF file and returns its network and any warnings. The file's name is for messages.
 func Read(file string, data []byte) (*model.Network, []string, error) {
 	r := reader{Scanner: lex.New(file, data, syntax), b: model.Builder{File: file}}
-	count := lex.Occurrences(data, "variable ")
+	count := lex.Occurrences(data, "variable ", "probability")
 	r.b.Grow(count, 0)
 	r.states = make([]stateList, 0, count)
 	var postponed []lex.Mark // tables that come before their variables

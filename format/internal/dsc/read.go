@@ -19,7 +19,7 @@ type reader struct {
 // Read parses a DSC file and returns its network and any warnings. The file's name is for messages.
 func Read(file string, data []byte) (*model.Network, []string, error) {
 	r := reader{Scanner: lex.New(file, data, syntax), b: model.Builder{File: file}}
-	r.b.Grow(lex.Occurrences(data, "node "), 0)
+	r.b.Grow(lex.Occurrences(data, "node ", "probability"), 0)
 	r.heading()
 	for r.Peek() != lex.End {
 		switch line := r.Line(); {

@@ -39,8 +39,9 @@ type Store struct {
 	Strings Arena[string]
 }
 
-// Occurrences estimates how many variables a text declares, by a word that starts each.
-// The bound keeps a text that only repeats the word from claiming much memory.
-func Occurrences(data []byte, word string) int {
-	return min(bytes.Count(data, []byte(word)), len(data)/64)
+// Occurrences estimates how many variables a text declares, by a word that starts each and one that starts
+// the tables after them. The bound keeps a text that only repeats the word from claiming much memory.
+func Occurrences(data []byte, word, until string) int {
+	declarations, _, _ := bytes.Cut(data, []byte(until))
+	return min(bytes.Count(declarations, []byte(word)), len(data)/64)
 }

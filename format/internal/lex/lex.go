@@ -131,6 +131,23 @@ func (s *Scanner) EndsInSpace() bool {
 func (s *Scanner) Peek() byte {
 	data, pos := s.data, s.pos
 	for ; pos < len(data); pos++ {
+		if c := data[pos]; s.class[c] <= punctuation {
+			s.pos = pos
+			return c
+		} else if c == '\n' {
+			s.line++
+		} else if c != ' ' {
+			break
+		}
+	}
+	s.pos = pos
+	return s.peekFurther()
+}
+
+// peekFurther passes over the rarer white space and comments, so that the loop in Peek makes no calls.
+func (s *Scanner) peekFurther() byte {
+	data, pos := s.data, s.pos
+	for ; pos < len(data); pos++ {
 		switch c := data[pos]; {
 		case s.class[c] <= punctuation, s.class[c] == comment && !s.startsComment(pos):
 			s.pos = pos

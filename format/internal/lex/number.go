@@ -92,6 +92,9 @@ func (s *Scanner) NumbersUpTo(dst []float64, length int) []float64 {
 		if dst = s.plainNumbers(dst, length); len(dst) == before {
 			dst = append(dst, s.Number())
 		}
+		if s.at(s.pos) == ';' { // the end of a row, which needs no more looking
+			break
+		}
 		if s.commas {
 			s.Accept(',')
 		}

@@ -84,9 +84,14 @@ func (s *Scanner) plainNumbers(dst []float64, length int) []float64 {
 	rest := s.data[s.pos:]
 	for len(rest) >= window && len(dst) < length {
 		text := (*[window]byte)(rest)
+		if s.class[text[0]] != inWord {
+			break
+		}
 		digit, size := uint64(text[0]-'0'), 1
 		x := float64(int64(digit))
-		if text[1] == '.' {
+		if text[1] == '.' && text[2] == '0' && s.class[text[3]] != inWord {
+			size = 3 // 0.0 and 1.0 need no division
+		} else if text[1] == '.' {
 			fraction, places := leadingDigits(binary.LittleEndian.Uint64(text[2:]))
 			if places == 8 {
 				more, count := leadingDigits(binary.LittleEndian.Uint64(text[10:]))

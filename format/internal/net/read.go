@@ -24,7 +24,7 @@ type reader struct {
 // As in Hugin, the rows of a table are weights, which are rescaled to sum to 1.
 func Read(file string, data []byte) (*model.Network, []string, error) {
 	r := reader{Scanner: lex.New(file, data, syntax), b: model.Builder{File: file, RowsAreWeights: true}}
-	r.b.Grow(lex.Occurrences(data, "potential"), 0)
+	r.b.Grow(lex.Occurrences(data, "node ", "potential"), 0)
 	if r.Keyword("class") {
 		r.class()
 	}
