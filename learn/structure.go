@@ -111,12 +111,12 @@ func (j *job) pairBytes() float64 {
 	switch j.Method {
 	case NaiveBayes, Given:
 		return 0
-	case ChowLiu, TAN:
-		return 8
-	case HillClimbing, Tabu:
-		return 24
+	case ChowLiu, TAN, HillClimbing, Tabu:
+		return 12
+	case PC:
+		return 64
 	}
-	return 64
+	return 24
 }
 
 func (j *job) problem(ctx context.Context, t *count.Table, threads int, allowed time.Duration) *search.Problem {

@@ -4,6 +4,7 @@ package score
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -37,6 +38,7 @@ type Scorer struct {
 	alone        []float64             // each variable's fit with no parents, if there are gaps
 	known        []float64             // the weight of the rows behind that
 	products     [2][tabulated]float64 // n ln n for small counts, and its negative
+	ones         []float64             // for each position, so that a sum is a sum of products
 	workers      []*Worker
 
 	mu     sync.Mutex
@@ -49,6 +51,7 @@ const tabulated = 2048
 // New returns a scorer that uses so many threads.
 func New(t *count.Table, kind Kind, sampleSize float64, threads int) *Scorer {
 	s := &Scorer{Table: t, Kind: kind, sampleSize: sampleSize, Tolerance: 1e-11 * t.Cases, cache: map[string][]float64{}}
+	s.ones = slices.Repeat([]float64{1}, t.Width)
 	switch kind {
 	case BIC:
 		s.perParameter = max(0, math.Log(t.Cases)/2)

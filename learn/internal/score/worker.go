@@ -110,7 +110,7 @@ func (w *Worker) sum(child int, parents []int, extended bool) {
 	}
 	walk(child, parents, func(state int, counts []float64, last bool) {
 		w.addTerms(counts, 1, 1)
-		kernel.AddScaled(rowSums, rowSums, counts, 1)
+		addProducts(rowSums, counts, s.ones, 1)
 		if s.Gaps {
 			w.addMargins(state, counts)
 		}

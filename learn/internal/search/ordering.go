@@ -128,10 +128,13 @@ func (o *ordering) move(v, to int) {
 		o.place[o.order[at]] = at
 	}
 	o.order[to], o.place[v] = v, to
-	for _, w := range o.users[v] {
+	for i := range o.users[v] {
+		u, w := &o.users[v][i], o.users[v][i].child
 		switch at := o.place[w]; {
 		case to < at && at <= from:
-			o.choose(w, o.best(o.holding[w][v], o.chosen[w].score, at, -1, -1))
+			if u.top > o.chosen[w].score {
+				o.choose(w, o.best(u.families, o.chosen[w].score, at, -1, -1))
+			}
 		case from <= at && at < to && slices.Contains(o.chosen[w].parents, v):
 			o.rechoose(w)
 		}
@@ -146,11 +149,12 @@ func (o *ordering) bestPlace(v int) int {
 	from := o.place[v]
 	first, last := o.span(v)
 	hope := 0.0 // the most that moving earlier can gain
-	for _, w := range o.users[v] {
+	for i := range o.users[v] {
+		u, w := &o.users[v][i], o.users[v][i].child
 		switch at, now := o.place[w], o.chosen[w]; {
-		case at < first || at > last:
+		case at < first || at > last, u.top < now.score: // it neither has v nor wants it
 		case at < from:
-			if f := o.best(o.holding[w][v], now.score, at, v, -1); f != nil {
+			if f := o.best(u.families, now.score, at, v, -1); f != nil {
 				o.profile.add(at, f.score-now.score)
 				hope += f.score - now.score
 			}

@@ -18,19 +18,31 @@ type family struct {
 // subsets. Only those can be the best that an order allows.
 type pool struct {
 	*Problem
-	families [][]*family   // by child, best first
-	holding  [][][]*family // the same by child and parent; a nil list has none
-	users    [][]int       // for each variable, the children that may take it as a parent
+	families [][]*family        // by child, best first
+	users    [][]user           // for each variable, the children that may take it as a parent
+	userAt   map[[2]int32]int32 // by parent and child, the place in that list
 	extended map[string]bool
 	steps    float64
 }
 
+// A user has those families of a child that hold some parent, best first.
+type user struct {
+	child    int
+	top      float64 // the best score, which most often settles a question without a look at the list
+	families []*family
+}
+
+// holding returns the child's families that have the parent.
+func (p *pool) holding(child, parent int) []*family {
+	if at, ok := p.userAt[[2]int32{int32(parent), int32(child)}]; ok {
+		return p.users[parent][at].families
+	}
+	return nil
+}
+
 func (p *Problem) newPool() *pool {
 	n := p.size()
-	pl := &pool{Problem: p, families: make([][]*family, n), holding: make([][][]*family, n), users: make([][]int, n), extended: map[string]bool{}}
-	for v := range n {
-		pl.holding[v] = make([][]*family, n)
-	}
+	pl := &pool{Problem: p, families: make([][]*family, n), users: make([][]user, n), userAt: map[[2]int32]int32{}, extended: map[string]bool{}}
 	pl.offerGraph(p.Required)
 	return pl
 }
@@ -78,10 +90,15 @@ func (p *pool) add(child int, parents []int, score float64) {
 	}
 	p.families[child] = insert(p.families[child])
 	for _, parent := range parents {
-		if p.holding[child][parent] == nil {
-			p.users[parent] = append(p.users[parent], child)
+		key := [2]int32{int32(parent), int32(child)}
+		at, ok := p.userAt[key]
+		if !ok {
+			at = int32(len(p.users[parent]))
+			p.userAt[key], p.users[parent] = at, append(p.users[parent], user{child: child})
 		}
-		p.holding[child][parent] = insert(p.holding[child][parent])
+		u := &p.users[parent][at]
+		u.families = insert(u.families)
+		u.top = u.families[0].score
 	}
 }
 
@@ -133,7 +150,7 @@ func (p *pool) offer(e extension) {
 	}
 	for v, score := range e.with {
 		if score > bar+p.Tolerance && p.mayAdd(e.child, e.parents, v) {
-			if parents := with(e.parents, v); !p.isBeaten(p.holding[e.child][v], parents, score) {
+			if parents := with(e.parents, v); !p.isBeaten(p.holding(e.child, v), parents, score) {
 				p.add(e.child, parents, score)
 			}
 		}
