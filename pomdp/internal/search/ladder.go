@@ -2,10 +2,12 @@ package search
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
 	"github.com/juncture/juncture/mdp"
+	"github.com/juncture/juncture/model"
 	"github.com/juncture/juncture/pomdp/internal/space"
 )
 
@@ -24,10 +26,13 @@ func Solve(ctx context.Context, sp *space.Space, limits space.Limits, seed uint6
 	})
 	for i, discount := range ladder {
 		part := limits.Part(1 / float64(len(ladder)+1-i))
+		part.Bytes /= 2 // the next search begins while this one is held
 		part.Epsilon *= (1 - sp.Discount) / (1 - discount)
 		part.Report = func(_, _ float64, more int64) { limits.Report(sp.Least, sp.Most, work+more) }
 		s := newSearch(sp.Under(discount), part, seed)
-		if _, err := s.run(ctx, below); err != nil {
+		if _, err := s.run(ctx, below); errors.Is(err, model.ErrLimit) {
+			break
+		} else if err != nil {
 			return nil, err
 		}
 		s.improve(ctx)

@@ -59,10 +59,11 @@ func newSearch(sp *space.Space, limits space.Limits, seed uint64) *search {
 
 // run searches until it must stop. It starts from a search at a lesser discount, unless that is nil.
 func (s *search) run(ctx context.Context, below *search) (stop space.Stop, err error) {
-	if err := s.begin(ctx, below != nil); err != nil {
+	climbing := below != nil
+	if err := s.begin(ctx, climbing); err != nil {
 		return "", err
 	}
-	if below != nil {
+	if climbing {
 		s.inherit(ctx, below)
 	}
 	for stop == "" && ctx.Err() == nil {
@@ -74,7 +75,7 @@ func (s *search) run(ctx context.Context, below *search) (stop space.Stop, err e
 		case upper-lower <= s.finest():
 			stop = space.Rounding
 		case stop != "":
-		case below != nil && s.round > 0 && s.work > s.improved*3/2:
+		case climbing && s.round > 0 && s.work > s.improved*3/2:
 			s.improve(ctx)
 		default:
 			s.explore(ctx, upper-lower)
