@@ -83,13 +83,6 @@ func (r *reader) fill(line int, t *table, p pattern, c content) {
 	if r.Err() != nil {
 		return
 	}
-	if len(c.numbers) == 1 && !slices.ContainsFunc(p[:len(t.scope)], func(value int) bool { return value < 0 }) { // one cell, as in most of a large file
-		row := &t.rows[p.index(t.parents)]
-		if r.spend(line, 1) && (len(*row) < cap(*row) || r.spend(line, len(*row))) {
-			*row = append(*row, cell{p[len(t.parents):].index(t.children), c.numbers[0]})
-		}
-		return
-	}
 	rows, height := r.places(line, t.parents, p)
 	columns, width := r.places(line, t.children, p[len(t.parents):])
 	if c.identity && (height != width || width != len(columns)) {
@@ -193,7 +186,22 @@ func (r *reader) entry(e *element, t *table) {
 	case word == "uniform" && t.children[0].role != reward:
 		r.fill(e.Line, t, p, content{constant: 1 / float64(size(t.children))})
 	default:
-		r.fill(e.Line, t, p, content{numbers: r.Floats(given[0], t.children[0].name)})
+		numbers := r.Floats(given[0], t.children[0].name)
+		if len(numbers) == 1 && !slices.ContainsFunc(p[:len(scope)], func(value int) bool { return value < 0 }) {
+			r.set(e.Line, t, p, numbers[0])
+		} else {
+			r.fill(e.Line, t, p, content{numbers: numbers})
+		}
+	}
+}
+
+// set is [reader.fill] for one cell, which is most of a large file.
+func (r *reader) set(line int, t *table, p pattern, value float64) {
+	if !r.spend(line, 1) {
+		return
+	}
+	if row := &t.rows[p.index(t.parents)]; len(*row) < cap(*row) || r.spend(line, len(*row)) {
+		*row = append(*row, cell{p[len(t.parents):].index(t.children), value})
 	}
 }
 
