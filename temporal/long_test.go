@@ -46,7 +46,7 @@ func TestAMillionStepsInConstantMemory(t *testing.T) {
 }
 
 func TestSmoothingKeepsFewBeliefs(t *testing.T) {
-	const steps, states = 100_000, 32 // which would take 26 MB
+	const steps, states = 100_000, 33 // which would take 26 MB, and are too many for matrices
 	rng := testnet.Rand(2)
 	m := compile(hiddenMarkov(rng, states, 3))
 	q, f, s := draw(rng, m, steps, 0, 0, 1), must(m.NewFilter()), must(m.NewSmoother())

@@ -8,6 +8,7 @@ import (
 
 	"github.com/juncture/juncture/internal/engine"
 	"github.com/juncture/juncture/internal/program"
+	"github.com/juncture/juncture/temporal/internal/small"
 )
 
 // matrices treat a small model as a hidden Markov model, whose steps cost less than it takes to start a program.
@@ -27,10 +28,10 @@ type matrices struct {
 type digit struct{ states, weight uint32 }
 
 // A matrix has the probability of a step's findings with each next state, after each state. It is empty if the engine must take the step.
-type matrix struct{ onward, back []float64 } // a row for each next state, and for each state before
+type matrix struct{ onward, back []float64 } // a row for each state before, and for each next state
 
 const (
-	mostStates, mostCells = 16, 1 << 17
+	mostStates, mostCells = small.Most, 1 << 17
 	// Positive numbers stay above 2^-plainExponent, so that no product of two underflows.
 	plainExponent = 400
 )
@@ -101,30 +102,14 @@ func (x *matrices) derive(ctx context.Context, findings []int32) *matrix {
 		if errors.Is(err, engine.ErrImpossible) {
 			continue
 		}
-		if err != nil || !next.Floats(a.back[i*n:][:n], plainExponent) {
+		if err != nil || !next.Floats(a.onward[i*n:][:n], plainExponent) {
 			return &matrix{}
 		}
-		for j, p := range a.back[i*n:][:n] {
-			a.onward[j*n+i] = p
+		for j, p := range a.onward[i*n:][:n] {
+			a.back[j*n+i] = p
 		}
 	}
 	return a
-}
-
-// multiply sets each cell of out to the product of a row with in.
-func multiply(out, rows, in []float64) {
-	n, j := len(in), 0
-	for ; j+1 < n; j += 2 {
-		var x, y float64
-		first, second := rows[j*n:][:n], rows[j*n+n:][:n]
-		for i, p := range in {
-			x, y = x+p*first[i], y+p*second[i]
-		}
-		out[j], out[j+1] = x, y
-	}
-	if j < n {
-		out[j] = dot(in, rows[j*n:])
-	}
 }
 
 func dot(x, y []float64) (sum float64) {
@@ -132,19 +117,6 @@ func dot(x, y []float64) (sum float64) {
 		sum += x[i] * weight
 	}
 	return sum
-}
-
-// maximise is [multiply] with the largest term for the sum, and notes which that is. Floats of one sign compare as their
-// bits do, which takes no branch. The last four bits carry the index, so the first wins where rounding alone could decide.
-func maximise(out []float64, best []uint8, rows, in []float64) {
-	for j := range out {
-		row, most := rows[j*len(in):][:len(in)], uint64(0)
-		for i, weight := range row {
-			most = max(most, math.Float64bits(in[i]*weight)|(mostStates-1)^uint64(i))
-		}
-		i := ^most % mostStates
-		out[j], best[j] = in[i]*row[i], uint8(i)
-	}
 }
 
 // settle keeps a belief's cells in range, and returns the power of two that it took out. It fails if they are all 0, or too far apart.
@@ -203,7 +175,7 @@ func (x *matrices) advance(ctx context.Context, from, to *position, findings []i
 	}
 	to.belief = slices.Grow(to.belief[:0], len(from.belief))[:len(from.belief)]
 	after := to.belief[program.SavedHeader:]
-	multiply(after, a.onward, before)
+	small.Multiply(after, before, a.onward)
 	exponent, ok := settle(after)
 	if !ok {
 		return false

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/juncture/juncture/internal/engine"
+	"github.com/juncture/juncture/temporal/internal/small"
 )
 
 // errDeclined says that the engine must take over from the matrices.
@@ -62,7 +63,7 @@ func (r *trellis) smooth(ctx context.Context, q *Sequence, marginals []float64, 
 			}
 		}
 		if t > 0 {
-			multiply(after, r.steps[i-1].onward, before)
+			small.Multiply(after, before, r.steps[i-1].onward)
 		}
 		if _, ok := settle(after); !ok {
 			return errDeclined
@@ -90,7 +91,7 @@ func (r *trellis) back(ctx context.Context, first, span int, last []float64) (sc
 			return 0, errDeclined
 		}
 		earlier := r.laters[i*n:][:n]
-		multiply(earlier, a.back, r.laters[i*n+n:][:n])
+		small.Multiply(earlier, r.laters[i*n+n:][:n], a.back)
 		exponent, ok := settle(earlier)
 		if scale += exponent; !ok {
 			return 0, errDeclined
@@ -128,7 +129,7 @@ func (r *trellis) decode(ctx context.Context, q *Sequence, states []int32, emit 
 		if a == nil {
 			return errDeclined
 		}
-		maximise(earlier, r.choices[t*n:][:n], a.back, later)
+		small.Maximise(earlier, r.choices[t*n:][:n], later, a.back)
 		exponent, ok := settle(earlier)
 		if scale += exponent; !ok {
 			return errDeclined
@@ -139,7 +140,7 @@ func (r *trellis) decode(ctx context.Context, q *Sequence, states []int32, emit 
 		return errDeclined
 	}
 	var total [1]float64
-	if maximise(total[:], r.choices, earlier, later); !r.conclude(total[0], scale) {
+	if small.Maximise(total[:], r.choices, later, earlier); !r.conclude(total[0], scale) {
 		return errDeclined
 	}
 	for t, cell := 0, 0; t < q.Steps; t++ {
