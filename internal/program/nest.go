@@ -82,7 +82,7 @@ func (b *Builder) emit(s *shape, x, y Table, la, lb, lc *layout, op Op) Table {
 	st.loop.Rows = b.list(&n, inner&n.rows, byResult)
 	st.loop.Outer = b.list(&n, inner&^n.summed&^n.rows, byOperands)
 	st.loop.Prepare()
-	if st.single = inner == n.left; !st.single {
+	if st.single = inner == n.left && work <= checkEvery; !st.single {
 		st.blocks, st.slices = b.dimensions(&n, n.left&^inner&^n.summed), b.dimensions(&n, n.summed&^inner)
 	}
 	return z

@@ -43,7 +43,7 @@ type step struct {
 	// cells of c, and within it for each position of the slices, which add up.
 	blocks, slices []dim
 	work           int  // multiply-adds
-	single         bool // one call of the loop does it all
+	single         bool // one short call of the loop does it all
 	loop           kernel.Loop
 
 	cellwise cellwise // if set, the step has no loop
