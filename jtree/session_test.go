@@ -195,3 +195,20 @@ func TestBatchAgreesWithSessionOnLargeTables(t *testing.T) {
 		}
 	}
 }
+
+func TestNegativeZeroInABatchIsZero(t *testing.T) {
+	n := testnet.Chain(3, 4)
+	weights := []float64{1e-300, math.Copysign(0, -1), 1e300, 1}
+	cases := jtree.Cases{N: 16, States: slices.Repeat([]int32{jtree.Unobserved}, 16*3)}
+	for i := range cases.N {
+		cases.Likelihoods = append(cases.Likelihoods, jtree.Likelihood{Case: i, Var: 0, Weights: weights}, jtree.Likelihood{Case: i, Var: 1, Weights: weights})
+	}
+	got, err := compile(t, n, jtree.Options{}).Predict(t.Context(), &cases)
+	must(t, err)
+	want := oracle.Enumerate(n, nil, map[int][]float64{0: weights, 1: weights})
+	same(t, got.Probabilities[:12], slices.Concat(want.Marginals...))
+	near(t, "log evidence", got.LogEvidence[0], want.LogEvidence)
+	if slices.ContainsFunc(got.Probabilities, math.Signbit) {
+		t.Error("a probability has a minus sign")
+	}
+}

@@ -71,6 +71,9 @@ func (m *Model) findBase(ctx context.Context) (*base, error) {
 		ratio := m.runTime(ctx, order) / m.planningTime()
 		b.resident, b.residentForAll = ratio < 1, ratio < 2.3
 	}
+	if err := ctx.Err(); err != nil {
+		return nil, err // an estimate that was cut short must not outlive its query
+	}
 	if opt.Effort > 0 {
 		b.order = order
 	}

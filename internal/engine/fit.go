@@ -49,6 +49,9 @@ func (c *compiled) fit(ctx context.Context, m *Model) error {
 		}
 		c.cutset, c.query.Once, c.cramped = append(c.cutset, v), false, c.cramped || !fits
 		c.tree.Slice(v)
+		for leaf := range c.scopes {
+			c.scopes[leaf] = c.tree.Nodes[leaf].Scope // it may have shrunk in place
+		}
 		c.tree.Improve(ctx, func(cost float64) float64 { return min(0.01*c.timeOf(cost)*c.slices(), 2e8) }, m.Seed)
 		if err := ctx.Err(); err != nil {
 			return err

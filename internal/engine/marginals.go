@@ -19,6 +19,11 @@ func (s *Solver) Marginals(ctx context.Context, e *Evidence, targets []int, out 
 	case s.Method == Elimination && (targets == nil || len(targets) > 0):
 		return s.eliminate(ctx, e, targets, out)
 	}
+	return s.plannedMarginals(ctx, e, targets, out)
+}
+
+// plannedMarginals answers with a program that is fitted to the evidence.
+func (s *Solver) plannedMarginals(ctx context.Context, e *Evidence, targets []int, out []float64) (program.Number, error) {
 	if err := s.shapeMarginals(e, targets); err != nil {
 		return program.Number{}, err
 	}

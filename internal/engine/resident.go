@@ -13,8 +13,6 @@ import (
 type residents struct {
 	// Evidence often lies only on childless variables, which needs fewer steps.
 	onChildless, anywhere resident
-	// crowded says that one needed a cutset, and so cannot serve all evidence.
-	crowded bool
 }
 
 type resident struct {
@@ -24,7 +22,7 @@ type resident struct {
 }
 
 func (s *Solver) isResident(ctx context.Context, targets []int) (bool, error) {
-	if s.Method != Auto && s.Method != ShaferShenoy || s.m.FewQueries || s.resident.crowded {
+	if s.Method != Auto && s.Method != ShaferShenoy || s.m.FewQueries {
 		return false, nil
 	}
 	b, err := s.m.findBase(ctx)
@@ -43,9 +41,9 @@ func (s *Solver) residentMarginals(ctx context.Context, e *Evidence, targets []i
 		if err := s.settle(ctx, r, e); err != nil {
 			return program.Number{}, err
 		}
-		if s.resident.crowded {
-			return s.Marginals(ctx, e, targets, out)
-		}
+	}
+	if len(r.cutset) > 0 { // it cannot serve all evidence
+		return s.plannedMarginals(ctx, e, targets, out)
 	}
 	if r.all != (targets == nil) || !slices.Equal(r.targets, targets) {
 		r.targets, r.all = append(r.targets[:0], targets...), targets == nil
@@ -78,7 +76,7 @@ func (s *Solver) settle(ctx context.Context, r *resident, e *Evidence) error {
 	if err := s.compile(ctx, &r.compiled); err != nil {
 		return err
 	}
-	if s.resident.crowded = len(r.cutset) > 0; !s.resident.crowded {
+	if len(r.cutset) == 0 {
 		r.loadWhole(m, e)
 		r.all = true
 	}

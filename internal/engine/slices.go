@@ -61,18 +61,19 @@ func (s *Solver) runSlices(ctx context.Context, e *Evidence, visit func(*compile
 		runner.machine.Threads = s.Threads / len(k.runners)
 	}
 	c.machine.Progress = s.report
-	if s.step, s.cutset = c.program.MultiplyAdds(), nil; c.cramped || c.method == Cutset {
+	if s.cutset = nil; c.cramped || c.method == Cutset {
 		s.cutset = c.cutset
 	}
-	s.done, s.total = 0, s.step*c.slices()
+	s.done, s.total = 0, c.program.MultiplyAdds()*c.slices()
 	s.report(0)
 	for len(k.branches) < len(c.cutset) {
 		k.branches = append(k.branches, support.Domains{})
 	}
 	k.states, k.waiting, k.found = k.states[:0], 0, false
 	err := s.branch(ctx, e, &s.domains, s.total, visit)
-	if err == nil {
+	if err == nil && k.waiting > 0 {
 		err = s.runWaiting(ctx, e, visit)
+		s.report(0)
 	}
 	if err == nil && !k.found {
 		err = ErrImpossible
@@ -99,32 +100,38 @@ func (s *Solver) branch(ctx context.Context, e *Evidence, d *support.Domains, wo
 		if !alive {
 			continue
 		}
-		before := s.done
 		if next.Copy(d); next.Fix(v, state) && next.Propagate() {
 			k.states = append(k.states[:depth], int32(state))
 			if err := s.branch(ctx, e, next, work, visit); err != nil {
 				return err
 			}
+		} else {
+			s.done += work
 		}
-		s.done = before + work
 		s.report(0)
+		if err := ctx.Err(); err != nil { // a short run never looks
+			return err
+		}
 	}
-	return ctx.Err()
+	return nil
 }
 
+// runWaiting runs the slices that are loaded, and visits them in order.
 func (s *Solver) runWaiting(ctx context.Context, e *Evidence, visit func(*compiled, program.Number)) error {
 	k := &s.slicer
 	runners := k.runners[:k.waiting]
 	k.waiting, k.faults = 0, slab.Zeroed(k.faults, len(runners))
+	s.step = float64(len(runners)) * k.runners[0].program.MultiplyAdds() // the first reports for all
 	if len(runners) == 1 {
 		runners[0].machine.Threads = s.Threads
 		k.faults[0] = runners[0].run(ctx, s.m, e)
-	} else if len(runners) > 1 {
+	} else {
 		parallel.Each(len(runners), len(runners), func(_, i int) { k.faults[i] = runners[i].run(ctx, s.m, e) })
 	}
 	if err := cmp.Or(k.faults...); err != nil {
 		return err
 	}
+	s.done += s.step
 	for _, c := range runners {
 		if z := c.total(0); !z.IsZero() {
 			k.found = true

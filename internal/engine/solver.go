@@ -30,7 +30,7 @@ type Solver struct {
 	loan      loan
 	resident  residents
 
-	done, total, step float64 // multiply-adds: of finished slices, of all, and of one
+	done, total, step float64 // multiply-adds: of finished slices, of all, and of those now running
 	report            func(share float64)
 	sums              []program.Number
 	choice            program.Choice
