@@ -49,12 +49,13 @@ type climber struct {
 	curtailed []bool      // there may be more of them
 	removals  [][]float64 // the gain from dropping each parent
 	ancestors [][]uint64
+	ceilings  []float64 // no move on the arcs into each child gains more
 
 	hash    uint64 // of the graph's arcs
 	visited map[uint64]bool
 
-	offers  func(parent, child int) bool // nil offers every arc
-	accepts func(graph.Directed) verdict // nil accepts every graph
+	offers  func(parent, child int) bool       // nil offers every arc
+	accepts func(graph.Directed, move) verdict // nil accepts every graph
 	refused map[move]bool
 }
 
@@ -70,8 +71,8 @@ func (p *Problem) newClimber(start graph.Directed, offers func(parent, child int
 	n := p.size()
 	c := &climber{
 		Problem: p, graph: slices.Clone(start), offers: offers,
-		curtailed: make([]bool, n),
-		scores:    make([]float64, n), with: make([][]float64, n), additions: make([][]option, n), removals: make([][]float64, n),
+		curtailed: make([]bool, n), ceilings: slices.Repeat([]float64{math.Inf(1)}, n),
+		scores: make([]float64, n), with: make([][]float64, n), additions: make([][]option, n), removals: make([][]float64, n),
 		ancestors: slices.Collect(slices.Chunk(make([]uint64, n*((n+63)/64)), (n+63)/64)),
 		visited:   map[uint64]bool{0: true}, refused: map[move]bool{},
 	}
@@ -131,7 +132,7 @@ func (c *climber) shortlist(child, size int) {
 		}
 	}
 	for v, score := range c.with[child] {
-		if gain := score - c.scores[child]; gain > floor && c.mayAdd(child, c.graph[child], v) && (c.offers == nil || c.offers(v, child)) {
+		if gain := score - c.scores[child]; gain > floor && c.mayAdd(child, c.graph[child], v) && c.isOffered(v, child) {
 			if options = append(options, option{v, gain}); len(options) == 2*size {
 				prune()
 			}
@@ -141,10 +142,17 @@ func (c *climber) shortlist(child, size int) {
 	c.additions[child] = options
 }
 
-// addAncestors notes a new arc.
+func (c *climber) isOffered(parent, child int) bool {
+	return (c.offers == nil || c.offers(parent, child)) && !c.refused[move{addition, int32(parent), int32(child)}]
+}
+
+// addAncestors notes a new arc. That frees no move, and changes gains only around its child.
 func (c *climber) addAncestors(parent, child int) {
 	for v, own := range c.ancestors {
-		if (v == child || c.isAncestor(child, v)) && !c.isAncestor(parent, v) {
+		if v != child && !c.isAncestor(child, v) {
+			continue
+		}
+		if c.ceilings[v] = math.Inf(1); !c.isAncestor(parent, v) {
 			own[parent/64] |= 1 << (parent % 64)
 			for i, word := range c.ancestors[parent] {
 				own[i] |= word
@@ -172,31 +180,49 @@ func (c *climber) isAncestor(a, of int) bool { return c.ancestors[of][a/64]>>(a%
 // bestMove returns the first of the moves whose gain is greatest, to within rounding.
 func (c *climber) bestMove() (best move, most float64) {
 	most = math.Inf(-1)
-	consider := func(kind moveKind, parent, child int, gain float64) {
-		if m := (move{kind, int32(parent), int32(child)}); gain > most+c.Tolerance && !c.visited[c.hash^m.hash()] && !c.refused[m] {
+	for child, ceiling := range c.ceilings {
+		if ceiling > most+c.Tolerance {
+			best, most = c.bestInto(child, best, most)
+		}
+	}
+	return best, most
+}
+
+// bestInto looks for a better move among the arcs into a child, and lowers its ceiling.
+func (c *climber) bestInto(child int, best move, most float64) (move, float64) {
+	ceiling := math.Inf(-1)
+	consider := func(kind moveKind, parent int, gain float64) {
+		m := move{kind, int32(parent), int32(child)}
+		if gain > most+c.Tolerance && c.refused[m] {
+			return
+		}
+		if gain > ceiling { // which passes over the NaN of a family that cannot be scored
+			ceiling = gain
+		}
+		if gain > most+c.Tolerance && !c.visited[c.hash^m.hash()] {
 			best, most = m, gain
 		}
 	}
-	for child, parents := range c.graph {
-		for i := 0; i < len(c.additions[child]); i++ { //nolint:intrange // the list may grow
-			o := c.additions[child][i]
-			if o.gain <= most+c.Tolerance {
-				break
-			}
-			if i+1 == len(c.additions[child]) && c.curtailed[child] {
-				c.shortlist(child, 4*(i+1))
-			}
-			if !c.isAncestor(child, o.parent) {
-				consider(addition, o.parent, child, o.gain)
-			}
+	for i := 0; i < len(c.additions[child]); i++ { //nolint:intrange // the list may grow
+		o := c.additions[child][i]
+		if o.gain <= most+c.Tolerance {
+			ceiling = max(ceiling, o.gain)
+			break
 		}
-		for i, parent := range parents {
-			consider(removal, parent, child, c.removals[child][i])
-			if gain := c.removals[child][i] + c.with[parent][child] - c.scores[parent]; gain > most && c.mayReverse(parent, child) {
-				consider(reversal, parent, child, gain)
-			}
+		if i+1 == len(c.additions[child]) && c.curtailed[child] {
+			c.shortlist(child, 4*(i+1))
+		}
+		if !c.isAncestor(child, o.parent) {
+			consider(addition, o.parent, o.gain)
 		}
 	}
+	for i, parent := range c.graph[child] {
+		consider(removal, parent, c.removals[child][i])
+		if gain := c.removals[child][i] + c.with[parent][child] - c.scores[parent]; gain <= most || c.mayReverse(parent, child) {
+			consider(reversal, parent, gain)
+		}
+	}
+	c.ceilings[child] = ceiling
 	return best, most
 }
 
@@ -219,8 +245,11 @@ func (c *climber) try(m move) verdict {
 		c.graph[child] = without(ofChild, parent)
 	}
 	if c.accepts != nil {
-		if v := c.accepts(c.graph); v != accepted {
+		if v := c.accepts(c.graph, m); v != accepted {
 			c.graph[child], c.graph[parent], c.refused[m] = ofChild, ofParent, true
+			if m.kind == addition {
+				c.shortlist(child, 8)
+			}
 			return v
 		}
 	}
@@ -232,6 +261,9 @@ func (c *climber) try(m move) verdict {
 	} else {
 		top := changed[len(changed)-1] // of the variables whose parents changed
 		c.findAncestors(func(v int) bool { return v == top || c.isAncestor(top, v) })
+		for v := range c.ceilings {
+			c.ceilings[v] = math.Inf(1)
+		}
 	}
 	return accepted
 }
