@@ -17,10 +17,7 @@ func (c *compiled) fit(ctx context.Context, m *Model) error {
 	for {
 		work, cells, largest := c.tree.Size()
 		if work *= c.sweeps() * c.slices(); work > c.maxWork(m) {
-			if c.cramped {
-				return fmt.Errorf("with only %s of memory, %w", memlimit.Format(m.MaxBytes), &TooWideError{work, m.MaxWork})
-			}
-			return &TooWideError{work, m.MaxWork}
+			return c.tooWide(m, work)
 		}
 		var cliques *graph.JunctionTree
 		if c.method.storesCliques() {
@@ -47,18 +44,24 @@ func (c *compiled) fit(ctx context.Context, m *Model) error {
 		if v == plan.None || 8*float64(len(c.tree.Nodes)) > m.MaxBytes { // no table has less than a cell
 			return fmt.Errorf("%w: the query needs more than the %s of memory that it may take", model.ErrLimit, memlimit.Format(m.MaxBytes))
 		}
-		c.cutset, c.query.Once, c.cramped = append(c.cutset, v), false, c.cramped || !fits
-		c.tree.Slice(v)
-		for leaf := range c.scopes {
-			c.scopes[leaf] = c.tree.Nodes[leaf].Scope // it may have shrunk in place
-		}
-		c.tree.Improve(ctx, func(cost float64) float64 { return min(0.01*c.timeOf(cost)*c.slices(), 2e8) }, m.Seed)
-		if err := ctx.Err(); err != nil {
+		c.cramped = c.cramped || !fits
+		if err := c.cut(ctx, m, v); err != nil {
 			return err
 		}
 	}
 	c.aim(nil)
 	return nil
+}
+
+// cut adds v to the cutset, and adapts the tree to its absence.
+func (c *compiled) cut(ctx context.Context, m *Model, v int) error {
+	c.cutset, c.query.Once = append(c.cutset, v), false
+	c.tree.Slice(v)
+	for leaf := range c.scopes {
+		c.scopes[leaf] = c.tree.Nodes[leaf].Scope // it may have shrunk in place
+	}
+	c.tree.Improve(ctx, func(cost float64) float64 { return min(0.01*c.timeOf(cost)*c.slices(), 2e8) }, m.Seed)
+	return ctx.Err()
 }
 
 // cachedCells is about how many cells of a tree stay in the processor's caches.
@@ -78,6 +81,15 @@ func (c *compiled) cutPays(cells float64) bool {
 	added := c.timeOf(c.tree.Cost())*(cut.Cost-1) + nanosPerNode*float64(len(c.tree.Nodes)*(c.free[cut.Variable]-1))
 	nanosPerFarCell := min(4+2.5*math.Log2(cells/cachedCells), 14)
 	return added < nanosPerFarCell*cells*(1-cut.Cells)
+}
+
+// tooWide refuses so much work, and blames memory if that multiplied it.
+func (c *compiled) tooWide(m *Model, work float64) error {
+	err := &TooWideError{work, m.MaxWork}
+	if c.cramped {
+		return fmt.Errorf("with only %s of memory, %w", memlimit.Format(m.MaxBytes), err)
+	}
+	return err
 }
 
 // A TooWideError says that an exact answer would take too long.

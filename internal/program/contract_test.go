@@ -9,13 +9,12 @@ import (
 // eachState visits every joint state of variables with the given sizes.
 func eachState(sizes []int, visit func(state []int)) {
 	state := make([]int, len(sizes))
-	for v := 0; v < len(sizes); {
+	for more := true; more; {
 		visit(state)
-		for v = 0; v < len(sizes); v++ {
-			if state[v]++; state[v] < sizes[v] {
-				break
-			}
-			state[v] = 0
+		more = false
+		for v := 0; !more && v < len(sizes); v++ {
+			state[v] = (state[v] + 1) % sizes[v]
+			more = state[v] > 0
 		}
 	}
 }
