@@ -51,7 +51,7 @@ func openDelimited(text *lines.Reader, want expectation) (*delimited, int, error
 		}
 	}
 	d := &delimited{layout: found, lines: text, decimal: cell.DecimalMark(found.body)}
-	if d.body = nil; d.decimal == d.separator { // where commas part the fields, 1,2 in quotes is as likely a list
+	if d.body, d.totals.Sample = nil, found.body; d.decimal == d.separator { // where commas part the fields, 1,2 in quotes is as likely a list
 		d.decimal = 0
 	}
 	d.empty.AreCases, d.totals.Expected = want.KeepsEmptyRows(found.Names), !want.KeepTotals

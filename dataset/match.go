@@ -132,7 +132,7 @@ func (m *Matcher) state(v int, text string, decimal byte) (int, error) {
 			return Missing, err
 		}
 	}
-	switch matches := index.find(text); {
+	switch matches := slices.DeleteFunc(index.find(text), func(s int) bool { return cell.CurrenciesDiffer(token, variable.States[s]) }); {
 	case len(matches) == 1:
 		return matches[0], nil
 	case len(matches) > 1:

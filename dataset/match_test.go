@@ -109,9 +109,29 @@ func TestOnlyALastRowOfSumsIsSkipped(t *testing.T) {
 		"a,n\nx,1\ny,2\nTotal,3\n\nx,4\n":   {2, 3, 4, 6},
 		"a,n\nTotal,1\ny,2\nx,2\nTotal,3\n": {2, 3, 4, 5},
 		"a,n\nx,1\ny,2\nTotal,left\n":       {2, 3, 4},
+		"a,n\nBP,7\nEsso,9\nTotal,8\n":      {2, 3, 4},
+		"a,n,m\nx,0,4\ny,0,5\nsum,0,6\n":    {2, 3, 4},
 	} {
 		if table, err := readAll(t.Context(), text, nil, 0); err != nil || !slices.Equal(table.Lines, want) {
 			t.Errorf("%q: got %v, %v", text, table, err)
+		}
+	}
+}
+
+func TestSumsBelowALongTableOutweighItsFirstRows(t *testing.T) {
+	for last, want := range map[string]int{"Total,900": 300, "Total,4": 301} {
+		table, err := readAll(t.Context(), "a,n\n"+strings.Repeat("x,3\n", 300)+last, nil, 0)
+		if must(t, err); len(table.Lines) != want {
+			t.Errorf("%s: got %d rows", last, len(table.Lines))
+		}
+	}
+}
+
+func TestAnAmountMatchesNoOtherCurrency(t *testing.T) {
+	m := dataset.NewMatcher(&model.Network{Variables: []model.Variable{{Name: "fee", States: []string{"$5", "$9"}}}}, nil)
+	for text, matches := range map[string]bool{"5": true, "5.00 $": true, "€5": false} {
+		if _, err := m.State(0, text); matches != (err == nil) {
+			t.Errorf("%s: got %v", text, err)
 		}
 	}
 }

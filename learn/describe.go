@@ -34,6 +34,7 @@ type describer struct {
 	meanWeight float64 // 0 without weights
 	class      []int32 // the state of the class in each row, once it is known
 	classes    int
+	merged     []string // a note for each column whose letter case was ignored
 }
 
 func (d *describer) describeAll() (err error) {
@@ -168,6 +169,10 @@ func (d *describer) guess(c int) error {
 		}
 		return err
 	}
+	if cell.AreCodes(values) {
+		d.categorise(c, d.words(c))
+		return nil
+	}
 	distinct := slices.Compact(slices.Sorted(slices.Values(numbers)))
 	if !d.kept[c] && (unit == "" || unit == cell.Date) && d.isSerial(c, distinct) {
 		column.Role = Identifier
@@ -178,8 +183,11 @@ func (d *describer) guess(c int) error {
 		column.States = cell.BinNames(column.Cuts, unit)
 		return nil
 	}
-	d.categorise(c, shortestSpellings(values, numbers))
-	return nil
+	states, err := d.shortestSpellings(c, numbers)
+	if err == nil {
+		d.categorise(c, states)
+	}
+	return err
 }
 
 // categorise makes the values states, in an order that does not depend on that of the rows.

@@ -143,7 +143,7 @@ func describe(src source, opt DataOptions) (*Schema, error) {
 			s.Variables = append(s.Variables, model.Variable{Name: c.Name, States: c.States, Cuts: c.Cuts})
 		}
 	}
-	if s.Notes = notesOn(d.columns); len(s.Variables) == 0 {
+	if s.Notes = append(notesOn(d.columns), d.merged...); len(s.Variables) == 0 {
 		return nil, d.place(errors.New(strings.Join(append([]string{"no column is left to learn from"}, s.Notes...), "; ")))
 	}
 	return s, nil

@@ -43,6 +43,9 @@ func TestHowColumnsAreRead(t *testing.T) {
 			"binned [<2024-04-18 2024-04-18..2024-06-17 >=2024-06-17]"},
 		{"seats", column("x", 90, func(i int) any { return fmt.Sprint(i%6+1, string(rune('A'+i/45))) }), learn.DataOptions{},
 			"categories [1A 1B 2A 2B 3A 3B 4A 4B 5A 5B 6A 6B]"},
+		{"codes", column("x", 90, func(i int) any { return []string{"007", "07", "7"}[i%3] }), learn.DataOptions{}, "categories [007 07 7]"},
+		{"postcodes", column("x", 90, func(i int) any { return fmt.Sprintf("%03d", i%11) }), learn.DataOptions{},
+			"categories [000 001 002 003 004 005 006 007 008 009 010]"},
 		{"spellings", column("x", 9, func(i int) any { return []string{"Café", "Cafe\u0301", "CAFÉ", "None", "Nan"}[i%5] }), learn.DataOptions{},
 			"categories [Café Nan None]"},
 		{"stored forms", column("x", 9, func(i int) any { return []string{"true", "True", "1.0", "1", "1.10", "1.1"}[i%6] }),
@@ -62,7 +65,7 @@ func TestHowColumnsAreRead(t *testing.T) {
 			continue
 		}
 		c := schema.Columns[0]
-		if got := fmt.Sprint(c.Role, " ", c.States); got != tc.want || (c.States == nil) != (len(schema.Notes) == 1) {
+		if got := fmt.Sprint(c.Role, " ", c.States); got != tc.want || (c.States == nil || tc.name == "spellings") != (len(schema.Notes) == 1) {
 			t.Errorf("%s: got %s with the notes %q, want %s", tc.name, got, schema.Notes, tc.want)
 		}
 		if _, err := learn.Structure(t.Context(), d, learn.Options{}); err != nil {
@@ -97,7 +100,9 @@ func TestFaultsInTables(t *testing.T) {
 	}{
 		{stray, `t.csv:5: column "x": "unknown" is not a number`, learn.DataOptions{}},
 		{column("x", 30, func(i int) any { return fmt.Sprint(i, []string{" kg", " kg", " lb"}[i%3]) }), `t.csv:4: column "x": "2 lb" is not`, learn.DataOptions{}},
-		{column("x", 30, func(i int) any { return fmt.Sprintf("%d/%d/2024", 1+i%12, 1+i/12) }), "the day or the month", learn.DataOptions{}},
+		{column("x", 30, func(i int) any { return fmt.Sprintf("%d/%d/2024", 1+i%12, 1+i/12) }), "day, month or century", learn.DataOptions{}},
+		{column("x", 30, func(i int) any { return fmt.Sprint("15/3/", 50+i) }), `"15/3/50" can be read in two ways`, learn.DataOptions{}},
+		{"x\n1.1\n1.2\n1.10\n", `t.csv:4: column "x": "1.1" and "1.10" may be one number or two codes`, learn.DataOptions{}},
 		{column("x", 30, func(i int) any { return fmt.Sprint(i+1, ",250") }), "decimals or thousands", learn.DataOptions{}},
 		{"x,n\na,1\nb,-2\n", `t.csv:3: column "n": the weight -2`, learn.DataOptions{Weight: "n"}},
 		{"x,n\na,1\nb,\n", `t.csv:3: column "n": the weight is missing`, learn.DataOptions{Weight: "n"}},
@@ -134,6 +139,11 @@ func TestWhatIsNoIdentifier(t *testing.T) {
 }
 
 func TestCodesKeepTheirLetterCase(t *testing.T) {
+	for _, codes := range []string{"5 Mb\n5 mb\n5 MB\nx", "A/A\nA/a\na/a\nx", "CO\nCo\nNO\nNo"} {
+		if s := must(learn.Describe(table(t, "code\n"+codes), nil, learn.DataOptions{})); len(s.Variables[0].States) != 4 {
+			t.Errorf("%q: got %v", codes, s.Columns)
+		}
+	}
 	s := must(learn.Describe(table(t, "gene,pair\nAA,AABB\nAa,AaBb\naa,aabb\nunknown,aabb\n"), nil, learn.DataOptions{}))
 	if len(s.Variables[0].States) != 4 || len(s.Variables[1].States) != 3 || len(s.Notes) != 2 {
 		t.Errorf("got %v with the notes %q", s.Columns, s.Notes)

@@ -15,6 +15,9 @@ import (
 // ErrStray reports a text in a column of many numbers. It may stand for a gap, or show that they are codes.
 var ErrStray = errors.New("is not a number like the rest of its column")
 
+// ErrCodes reports two texts, such as 1.1 and 1.10, that are one number but may be two codes.
+var ErrCodes = errors.New("may be one number or two codes")
+
 // checkTexts refuses to make states of a column that could not be read as numbers, if it was meant as numbers.
 func (d *describer) checkTexts(c int, cause error) error {
 	const fewStrays, mostStrays, fewUnits = 3, 12, 3
@@ -56,6 +59,8 @@ func (d *describer) words(c int) []string {
 	values := d.merge(c, d.merge(c, d.Columns[c].Values, cell.Stored), cell.Evened)
 	clashes := slices.DeleteFunc(groupBy(values, cell.Folded), func(group []string) bool { return len(group) == 1 })
 	if cell.CaseIsIdle(clashes) {
+		first := slices.MinFunc(clashes, func(a, b []string) int { return strings.Compare(slices.Min(a), slices.Min(b)) })
+		d.merged = append(d.merged, fmt.Sprintf("%q and %q are taken as one state of %q", slices.Min(first), slices.Max(first), d.columns[c].Name))
 		return d.merge(c, values, cell.Folded)
 	}
 	return values
@@ -95,15 +100,24 @@ func groupBy(values []string, key func(string) string) (groups [][]string) {
 }
 
 // shortestSpellings keeps one of the texts, such as 1 and 1.0, that stand for one number.
-func shortestSpellings(values []string, numbers []float64) []string {
-	spelling := map[float64]string{}
+// It refuses a pair such as 1.1 and 1.10, which are two versions or two diagnoses as often as one amount.
+func (d *describer) shortestSpellings(c int, numbers []float64) ([]string, error) {
+	values, spelling := d.Columns[c].Values, map[float64]string{}
+	isSpelling := func(text string, x float64) bool {
+		code := slices.Index(values, text)
+		return code >= 0 && numbers[code] == x
+	}
 	for code, x := range numbers {
 		if math.Abs(x) >= 1e15 { // a float64 may not tell such codes apart
-			return values
+			return values, nil
 		}
-		if old, text := spelling[x], values[code]; old == "" || cmp.Or(len(text)-len(old), strings.Compare(text, old)) < 0 {
+		text := values[code]
+		if short, padded := strings.CutSuffix(text, "0"); padded && strings.Contains(strings.TrimSuffix(short, "."), ".") && isSpelling(short, x) {
+			return nil, d.cells(c).Fault(code, fmt.Errorf("%q and %q %w", short, text, ErrCodes))
+		}
+		if old := spelling[x]; old == "" || cmp.Or(len(text)-len(old), strings.Compare(text, old)) < 0 {
 			spelling[x] = text
 		}
 	}
-	return slices.Collect(maps.Values(spelling))
+	return slices.Collect(maps.Values(spelling)), nil
 }

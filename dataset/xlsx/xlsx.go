@@ -91,6 +91,9 @@ func openTable(book *workbook, entry sheetEntry, want header.Request) *table {
 	}
 	t.Header = header.Find(sample, want.Known)
 	t.top, t.ahead = t.ahead[t.Header.Row].number, t.ahead[t.Header.Row+1:]
+	for _, r := range t.ahead {
+		t.totals.Sample = append(t.totals.Sample, r.cells)
+	}
 	if err := t.Check(sample); err != nil {
 		t.fault = &model.SourceError{Line: t.top, Err: err}
 	}

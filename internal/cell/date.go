@@ -2,6 +2,7 @@ package cell
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"time"
 )
@@ -16,6 +17,29 @@ func dayFirst(text string) (float64, bool) { return parseDate(text, "2/1/2006", 
 
 func monthFirst(text string) (float64, bool) {
 	return parseDate(text, "1/2/2006", "1-2-2006", "1/2/06")
+}
+
+// dateReadings is [readings] for dates. Programs differ over the century of a year from 30 to 68, so it has both.
+func dateReadings(texts []string) [][]float64 {
+	found := readings(texts, dayFirst, monthFirst)
+	if found == nil {
+		return nil
+	}
+	earlier := slices.Clone(found[0])
+	for i, x := range earlier {
+		if t := timeOf(x); t.Year() >= 2030 && !hasCentury(texts[i]) {
+			earlier[i] = unixEpoch + float64(t.AddDate(-100, 0, 0).Unix())/day
+		}
+	}
+	if !slices.Equal(earlier, found[0]) {
+		found = append(found, earlier)
+	}
+	return found
+}
+
+func hasCentury(date string) bool {
+	numbers := strings.FieldsFunc(date, func(c rune) bool { return c < '0' || c > '9' })
+	return slices.ContainsFunc(numbers, func(number string) bool { return len(number) == 4 })
 }
 
 // parseDate reads a date, in a layout whose order is certain or one of those given, with any time of day to the second.
@@ -49,7 +73,10 @@ func parseTime(text string, layouts ...string) (time.Time, bool) {
 	return time.Time{}, false
 }
 
+func timeOf(x float64) time.Time {
+	return time.UnixMilli(int64(math.Round((x - unixEpoch) * day * 1000))).UTC()
+}
+
 func formatDate(x float64) string {
-	t := time.UnixMilli(int64(math.Round((x - unixEpoch) * day * 1000))).UTC()
-	return strings.TrimSuffix(t.Format(time.DateTime+".999"), " 00:00:00")
+	return strings.TrimSuffix(timeOf(x).Format(time.DateTime+".999"), " 00:00:00")
 }

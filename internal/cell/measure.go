@@ -57,7 +57,7 @@ func measureReadings(texts []string, decimal byte) (found [][]float64, unit Unit
 	if found = numberReadings(texts, decimal); found != nil {
 		return found, ""
 	}
-	if found = readings(texts, dayFirst, monthFirst); found != nil {
+	if found = dateReadings(texts); found != nil {
 		return found, Date
 	}
 	var numbers []string
@@ -115,6 +115,13 @@ func Keys(text string) (keys []string) {
 		}
 	}
 	return keys
+}
+
+// CurrenciesDiffer reports whether two amounts are in different currencies, which [Keys] does not show.
+func CurrenciesDiffer(a, b string) bool {
+	_, first := cutUnit(a)
+	_, second := cutUnit(b)
+	return first != second && first.isCurrency() && second.isCurrency()
 }
 
 func areFractions(cuts []float64) bool { return -1 <= cuts[0] && cuts[len(cuts)-1] <= 1 }

@@ -66,6 +66,12 @@ func numberReadings(texts []string, decimal byte) [][]float64 {
 // IsNumber reports whether a text is a bare number in some style.
 func IsNumber(text string) bool { return numberReadings([]string{text}, 0) != nil }
 
+// AreCodes reports whether texts have digits alone, and one of three or more starts with a zero that a number would lack.
+func AreCodes(texts []string) bool {
+	return slices.ContainsFunc(texts, func(text string) bool { return len(text) > 2 && text[0] == '0' }) &&
+		!slices.ContainsFunc(texts, func(text string) bool { return strings.Trim(text, digits) != "" })
+}
+
 // Numbers reads bare numbers that are all in one style. Decimal is the table's decimal mark, or 0 if
 // that is not known. It decides only between styles that both fit.
 func Numbers(texts []string, decimal byte) ([]float64, error) {
@@ -90,7 +96,7 @@ func only(found [][]float64, texts []string, unit Unit) ([]float64, error) {
 func ambiguous(text string, unit Unit) error {
 	advice := "its mark may set off decimals or thousands; write a decimal point and no thousands"
 	if unit == Date {
-		advice = "the day or the month may come first; write dates like 2024-01-31"
+		advice = "its day, month or century is in doubt; write dates like 2024-01-31"
 	}
 	return fmt.Errorf("%q %w: %s", text, ErrAmbiguous, advice)
 }

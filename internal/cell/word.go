@@ -1,6 +1,7 @@
 package cell
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -26,17 +27,22 @@ func Evened(text string) string {
 func Folded(text string) string { return strings.ToLower(Evened(text)) }
 
 // CaseIsIdle reports whether letter case tells nothing in a column, given each group of its values that differ
-// in nothing else. That holds for words such as yes, Yes and YES, but not for codes such as AA and Aa, or AaBb.
+// in nothing else. That holds for words such as yes, Yes and YES, but not for codes such as AA and Aa, A/a, AaBb or 5 Mb.
 func CaseIsIdle(groups [][]string) (idle bool) {
 	for _, group := range groups {
 		for _, text := range group {
 			if text != strings.ToUpper(text) && hasInnerCapital(text) {
 				return false
 			}
-			idle = idle || utf8.RuneCountInString(text) > 2 || strings.EqualFold(text, "no")
+			idle = idle || hasWord(text)
 		}
 	}
-	return idle
+	return idle || len(groups) == 1 && strings.EqualFold(groups[0][0], "no")
+}
+
+func hasWord(text string) bool {
+	words := strings.FieldsFunc(text, func(c rune) bool { return !unicode.IsLetter(c) })
+	return slices.ContainsFunc(words, func(word string) bool { return utf8.RuneCountInString(word) > 2 })
 }
 
 func hasInnerCapital(text string) bool {

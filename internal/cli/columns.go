@@ -91,6 +91,9 @@ func withColumnAdvice(err error) error {
 	if errors.Is(err, learn.ErrWeighting) {
 		return fmt.Errorf("%w, with --weighting", err)
 	}
+	if errors.Is(err, learn.ErrCodes) {
+		return fmt.Errorf("%w: spell them alike, or keep them apart with --categorical", err)
+	}
 	if errors.Is(err, learn.ErrStray) {
 		return fmt.Errorf("%w: name it with --missing, or the column with --categorical or --drop", err)
 	}

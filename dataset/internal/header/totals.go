@@ -3,6 +3,7 @@ package header
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/juncture/juncture/internal/cell"
@@ -12,6 +13,9 @@ import (
 type Totals struct {
 	// Expected is cleared by the first row that starts like one of sums, since any later one is then a case too.
 	Expected bool
+
+	// Sample holds the first rows below the header, which sums must fit.
+	Sample [][][]byte
 
 	rows, line int
 }
@@ -35,10 +39,48 @@ func (t *Totals) Suspect(row [][]byte) bool {
 		return false
 	}
 	t.Expected = false
-	return t.rows > 2 && len(row) > 1 && !slices.ContainsFunc(row[first+1:], func(text []byte) bool {
-		_, isAmount := cell.UnitOf(string(text))
-		return !isAmount && !IsTotal(text) && len(bytes.Trim(text, " -")) > 0
-	})
+	if t.rows <= 2 || len(row) == 1 {
+		return false
+	}
+	amounts, sums := false, false
+	for c := first + 1; c < len(row); c++ {
+		if _, isAmount := cell.UnitOf(string(row[c])); isAmount {
+			amounts, sums = true, sums || t.mayBeSum(c, row[c])
+		} else if !IsTotal(row[c]) && len(bytes.Trim(row[c], " -")) > 0 {
+			return false
+		}
+	}
+	return sums || !amounts
+}
+
+// mayBeSum reports whether an amount adds up or counts column c of the rows above, as far as the sample shows.
+func (t *Totals) mayBeSum(c int, text []byte) bool {
+	above := t.rows - 1
+	var texts []string
+	for _, row := range t.Sample[:min(above, len(t.Sample))] {
+		if c < len(row) {
+			if _, isAmount := cell.UnitOf(string(row[c])); isAmount {
+				texts = append(texts, string(row[c]))
+			}
+		}
+	}
+	if texts == nil {
+		return true
+	}
+	numbers, _, err := cell.Measures(append(texts, string(text)), cell.DecimalMark(t.Sample))
+	if err != nil {
+		return false
+	}
+	x, numbers, sum := numbers[len(texts)], numbers[:len(texts)], 0.0
+	for _, y := range numbers {
+		sum += y
+	}
+	standsOut := x < slices.Min(numbers) || x > slices.Max(numbers)
+	if above > len(t.Sample) {
+		return standsOut && math.Abs(x) >= math.Abs(sum)
+	}
+	const rounding = 0.02
+	return x != 0 && math.Abs(x-sum) <= rounding*math.Abs(sum) || standsOut && x == float64(above)
 }
 
 // Skip records that the suspect row on a line was the last.
