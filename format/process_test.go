@@ -112,6 +112,26 @@ func TestProcessesSurviveConversion(t *testing.T) {
 	checkSurvives(t, parseYAML(t, "{format: 1, kind: mdp, discount: 1, states: {a: {actions: {x: {next: b, cost: 1e-9}, y: a}}, b: }}"), "yaml", "cassandra")
 }
 
+func TestAStateNamedLikeAKeywordStaysTheStart(t *testing.T) {
+	d := parseYAML(t, "{format: 1, kind: mdp, start: Uniform, states: {a: {actions: {x: a}}, Uniform: {actions: {x: a}}}}")
+	const typed = "discount: 0.5\nvalues: reward\nstates: a Uniform\nactions: x\nstart: Uniform\nT: x identity\n"
+	read := testnet.Must(format.ReadDocument(t.Context(), strings.NewReader(typed), "a.mdp", format.ReadOptions{}))
+	if read.MDP.Start[1] != 1 {
+		t.Errorf("got %v", read.MDP.Start)
+	}
+	for _, to := range []string{"yaml", "cassandra"} {
+		if start := testnet.Must(converted(t, d, to)).MDP.Start; start[1] != 1 {
+			t.Errorf("%s: got %v", to, start)
+		}
+	}
+}
+
+func TestTheOrderOfKeysDoesNotChooseTheStart(t *testing.T) {
+	if start := parseYAML(t, "{format: 1, kind: mdp, states: {a: {actions: {x: b}}, b: }}").MDP.Start; start[0] != 0.5 {
+		t.Errorf("got %v", start)
+	}
+}
+
 func TestCorpusProcessesSurviveConversion(t *testing.T) {
 	for _, path := range corpusFiles(t, "pomdp/*.pomdp", "pitfalls/costs*", "pitfalls/overrides.pomdp") {
 		d, err := format.ReadDocumentFile(t.Context(), path, format.ReadOptions{})

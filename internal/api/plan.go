@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/juncture/juncture/format"
@@ -32,8 +33,9 @@ type PlanOptions struct {
 
 // A PlanResult holds what all kinds of process share, and the part for its own kind.
 type PlanResult struct {
-	Value        float64 `json:"value"`     // at the start
-	Objective    string  `json:"objective"` // reward or cost
+	Value        float64 `json:"value"`           // at the start
+	Start        string  `json:"start,omitempty"` // the state, if it is certain
+	Objective    string  `json:"objective"`       // reward or cost
 	Discount     float64 `json:"discount"`
 	Horizon      int     `json:"horizon,omitempty"`
 	Method       string  `json:"method"`
@@ -93,8 +95,15 @@ func (r *PlanRequest) Answer(ctx context.Context, p Planner, opt PlanOptions) (*
 	}
 	terms := p.Terms()
 	result.Objective, result.Discount, result.Horizon = objective(terms), terms.Discount, terms.Horizon
-	result.SolveSeconds = time.Since(started).Seconds()
+	result.Start, result.SolveSeconds = certainStart(terms), time.Since(started).Seconds()
 	return result, nil
+}
+
+func certainStart(terms *mdp.Terms) string {
+	if s := slices.Index(terms.Start, 1); s >= 0 {
+		return terms.States.Name(s)
+	}
+	return ""
 }
 
 func objective(terms *mdp.Terms) string {

@@ -29,6 +29,7 @@ type SimulateRequest struct {
 // A SimulateResult is the mean return of a policy.
 type SimulateResult struct {
 	mdp.Estimate
+	Start     string `json:"start,omitempty"` // the state, if it is certain
 	Objective string `json:"objective"`
 	// Planned is the value that planning promises. Beside a learner, it is what there was to be learnt.
 	Planned *float64 `json:"planned,omitempty"`
@@ -41,7 +42,7 @@ type SimulateResult struct {
 
 // Answer finds the policy and runs it.
 func (r *SimulateRequest) Answer(ctx context.Context, p Planner, opt PlanOptions) (*SimulateResult, error) {
-	result := &SimulateResult{Objective: objective(p.Terms()), Learner: r.Learner, Runner: r.Given}
+	result := &SimulateResult{Start: certainStart(p.Terms()), Objective: objective(p.Terms()), Learner: r.Learner, Runner: r.Given}
 	if r.Given == nil {
 		plan, err := r.PlanRequest.Answer(ctx, p, opt)
 		if err != nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -144,6 +145,7 @@ func (a *app) printPlan(r *api.PlanResult, saved bool) error {
 	}
 	summary := a.table()
 	addFact(summary, "expected "+r.Objective, amount(r.Value, headlineDigits))
+	addStart(summary, r.Start)
 	addFact(summary, "discount", fmt.Sprint(r.Discount))
 	if r.Horizon > 0 {
 		addFact(summary, "horizon", display.Count(float64(r.Horizon)))
@@ -153,6 +155,10 @@ func (a *app) printPlan(r *api.PlanResult, saved bool) error {
 		return a.printPOMDPPlan(summary, r)
 	}
 	return a.printMDPPlan(summary, r, saved)
+}
+
+func addStart(t *display.Table, state string) {
+	addFact(t, "start", cmp.Or(state, "drawn from several states"))
 }
 
 func addFact(t *display.Table, name, text string) { t.Add(heading(name), display.Cell{Text: text}) }

@@ -120,6 +120,7 @@ func (a *app) printSimulation(r *api.SimulateResult) error {
 	table, planned := a.table(), "planned value"
 	addFact(table, "mean "+r.Objective, amount(r.Mean, digits))
 	addFact(table, "95% interval", amount(r.Low, digits)+" to "+amount(r.High, digits))
+	addStart(table, r.Start)
 	addFact(table, "episodes", fmt.Sprintf("%s, of %s steps on average", display.Count(float64(r.Episodes)), amount(r.MeanSteps, 4)))
 	if r.Learner != "" {
 		addFact(table, "learnt by", fmt.Sprintf("%s, in %s episodes", r.Learner, display.Count(float64(len(r.Returns)))))

@@ -213,7 +213,7 @@ func (r *reader) start(line int) {
 	include, exclude := r.Keyword("include"), r.Keyword("exclude")
 	r.Expect(':')
 	n, mark := r.states.names.Len(), r.Mark()
-	if r.Err() != nil || !include && !exclude && r.Keyword("uniform") {
+	if r.Err() != nil || !include && !exclude && r.uniform() {
 		return
 	}
 	if !include && !exclude && r.atDistribution() {
@@ -244,6 +244,20 @@ func (r *reader) start(line int) {
 			r.b.Start[s] = 1 / float64(count)
 		}
 	}
+}
+
+// uniform takes that keyword, unless a state is spelt the same.
+func (r *reader) uniform() bool {
+	mark := r.Mark()
+	if !r.Keyword("uniform") {
+		return false
+	}
+	r.Seek(mark)
+	_, isState := r.states.listed[string(r.Token(""))]
+	if isState {
+		r.Seek(mark)
+	}
+	return !isState
 }
 
 // atDistribution tells probabilities from one state, whose name may start with a digit.

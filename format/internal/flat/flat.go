@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/juncture/juncture/format/internal/rename"
 	"github.com/juncture/juncture/mdp"
@@ -30,7 +31,7 @@ func New(format string, m *mdp.Model, hidden *pomdp.Model, keywords ...string) (
 	}
 	p := &Process{Model: m, Hidden: hidden}
 	rule := func(name string) string {
-		if name = rename.Hyphenated(name); slices.Contains(keywords, name) {
+		if name = rename.Hyphenated(name); slices.ContainsFunc(keywords, func(word string) bool { return spells(name, word) }) {
 			return name + "_"
 		}
 		return name
@@ -40,6 +41,11 @@ func New(format string, m *mdp.Model, hidden *pomdp.Model, keywords ...string) (
 		p.Observations = p.name("observations", p.observations(), rule)
 	}
 	return p, nil
+}
+
+// spells reports whether a reader may take a name for a keyword. Those of one letter have a fixed case.
+func spells(name, keyword string) bool {
+	return name == keyword || len(name) > 1 && strings.EqualFold(name, keyword)
 }
 
 func lack(m *mdp.Model, hidden *pomdp.Model) string {

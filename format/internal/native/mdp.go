@@ -40,9 +40,6 @@ type stage struct {
 func readProcess(doc *Document, d *yamltree.Document, h header, top yamltree.Fields) (err error) {
 	r := processReader{Document: d, file: doc.File, actions: map[string]int{}}
 	if doc.MDP, err = r.process(h, top); err == nil && h.kind == hiddenProcess {
-		if n := len(r.names); top.Get("start") == nil {
-			doc.MDP.Start = slices.Repeat([]float64{1 / float64(n)}, n)
-		}
 		doc.POMDP, err = r.hide(doc.MDP, top)
 	}
 	doc.Warnings = r.warnings
@@ -128,16 +125,19 @@ func (r *processReader) byState(n *node, what string, visit func(s int, key, val
 	}
 }
 
+// start is uniform by default, since the order of keys means nothing.
 func (r *processReader) start(n *node) {
-	if n == nil || r.Err() != nil {
+	if len(r.states) == 0 || r.Err() != nil {
+		return
+	}
+	if n == nil || isUniform(n) && !slices.Contains(r.names, n.Value) {
+		r.terms.Start = slices.Repeat([]float64{1 / float64(len(r.states))}, len(r.states))
 		return
 	}
 	r.About(`"start"`)
 	r.terms.Start = make([]float64, len(r.states))
-	if _, named := r.states[n.Value]; !yamltree.IsScalar(n) {
+	if !yamltree.IsScalar(n) {
 		r.byState(n, "a state, or states with their probabilities", func(s int, _, p *node) { r.terms.Start[s] = r.Number(p) })
-	} else if isUniform(n) && !named {
-		r.terms.Start = slices.Repeat([]float64{1 / float64(len(r.states))}, len(r.states))
 	} else if s := r.state(n); r.Err() == nil {
 		r.terms.Start[s] = 1
 	}

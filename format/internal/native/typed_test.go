@@ -22,6 +22,14 @@ variables:
       no: 1000
 `
 
+func TestCurlyQuotesInsideTextAreKept(t *testing.T) {
+	for _, text := range []string{"“wet” or “dry”", "‘wet’ or ‘dry’", "“Wet” means 1 mm", "‘Ewa", "“wet’s” end’"} {
+		if got := asYAML.Parse(t, typed+"comment: "+text).Comment; got != text {
+			t.Errorf("got %s, want %s", got, text)
+		}
+	}
+}
+
 func TestModelsAsPeopleTypeThem(t *testing.T) {
 	want := asYAML.Parse(t, typed)
 	for _, edits := range [][]string{
@@ -37,6 +45,7 @@ func TestModelsAsPeopleTypeThem(t *testing.T) {
 		formattest.Variables(t, asYAML.Parse(t, strings.NewReplacer(edits...).Replace(typed)), want.Variables...)
 	}
 	formattest.Faults(t, asYAML.Read, typed, []formattest.Fault{
+		{Old: "[yes, no]", New: "[“yes, no”]", Line: 4, Message: "is not closed"},
 		{Old: "1000", New: "1,000", Line: 13, Message: "decimals or thousands"},
 		{Old: "1000", New: "1.000,5", Line: 13, Message: "expected a number"},
 		{Old: "    states", New: "\tstates", Line: 4, Message: "not tabs"},

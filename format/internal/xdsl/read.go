@@ -126,7 +126,8 @@ func (r *reader) orderAsAgrum(id string, parents []int) {
 		r.FailAt(r.agrum.Line, "the table of %q is ambiguous: aGrUM up to 3.1 writes the parents in reverse, and what %.40q does is not known. "+
 			"Save the model there as BIF or XMLBIF", id, app)
 	}
-	r.Warn(r.agrum.Line, "aGrUM wrote this file, so %q is read as aGrUM reads it, with the first parent fastest; GeNIe will misread it", id)
+	r.Warn(r.agrum.Line, "aGrUM wrote this file, so %q is read as aGrUM reads it, with the first parent fastest; GeNIe will misread it. "+
+		"If aGrUM only loaded the model from GeNIe and saved it again, use the original file", id)
 	slices.Reverse(parents)
 }
 

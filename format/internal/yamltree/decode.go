@@ -111,7 +111,7 @@ func (r *resolver) resolve(n *yaml.Node, depth int) resolved {
 		whole.Node = newNode(list, content, whole.line)
 	default:
 		if n.Style == 0 {
-			whole.Value = uncurl(strings.Trim(n.Value, " \u00a0"))
+			whole.Value = r.uncurl(strings.Trim(n.Value, " \u00a0"), n.Line)
 		}
 	}
 	if n.Style&yaml.TaggedStyle != 0 {
@@ -150,12 +150,22 @@ func (r *resolver) alias(n *yaml.Node, depth int) resolved {
 // What word processors make of quotes.
 const openingQuotes, closingQuotes = "“‘„", "”’“"
 
-// uncurl takes curly quotes round a plain scalar for quotes.
-func uncurl(text string) string {
+// uncurl takes one pair of curly quotes round a whole plain scalar for quotes.
+func (d *Document) uncurl(text string, line int) string {
 	first, start := utf8.DecodeRuneInString(text)
+	if !strings.ContainsRune(openingQuotes, first) {
+		return text
+	}
+	closing, others := "”“", "”“„"
+	if first == '‘' {
+		closing, others = "’", "‘" // the closing mark is also an apostrophe
+	}
 	last, end := utf8.DecodeLastRuneInString(text[start:])
-	if strings.ContainsRune(openingQuotes, first) && strings.ContainsRune(closingQuotes, last) {
-		return text[start : len(text)-end]
+	if inner := text[start : len(text)-end]; strings.ContainsRune(closing, last) && !strings.ContainsAny(inner, others) {
+		return inner
+	}
+	if first != '‘' && !strings.ContainsAny(text[start:], closing) {
+		d.FailAt(line, "the curly quote in %.60q is not closed: only straight quotes can hold a comma or a #", text)
 	}
 	return text
 }

@@ -3,6 +3,8 @@ package yamltree
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 	"unicode/utf8"
 
@@ -18,6 +20,29 @@ func show(n *Node) string {
 		items = append(items, show(&item))
 	}
 	return fmt.Sprint(n.line, IsList(n), items)
+}
+
+func scalars(n *Node) (texts []string) {
+	if IsScalar(n) {
+		return []string{n.Value}
+	}
+	for _, item := range n.items() {
+		texts = append(texts, scalars(&item)...)
+	}
+	return texts
+}
+
+func jsonScalars(text string) (texts []string) {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
+		if token == nil {
+			texts = append(texts, "")
+		} else if _, isBracket := token.(json.Delim); !isBracket {
+			texts = append(texts, fmt.Sprint(token))
+		}
+	}
+	return texts
 }
 
 var scanned = []string{
@@ -44,6 +69,10 @@ func FuzzScannerAgreesWithTheLibraries(f *testing.F) {
 		}
 		if root, _ := scan(text, true); root == nil && json.Valid([]byte(text)) && len(text) < MaxDepth {
 			t.Error("valid JSON is refused")
+		} else if root != nil && json.Valid([]byte(text)) {
+			if got, want := scalars(root), jsonScalars(text); !slices.Equal(got, want) {
+				t.Errorf("got %q, want %q", got, want)
+			}
 		}
 		if got, _ := scan(text, false); got != nil {
 			if want := d.decode([]byte(text)); d.Err() == nil && show(got) != show(want) {

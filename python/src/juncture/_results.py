@@ -117,6 +117,7 @@ class Plan(Result):
     converged: bool
     method: str
     solve_seconds: float
+    start: str | None = None
     values: dict[str, float] | None = None
     policy: dict[str, str | None] | None = None
     error_bound: float | None = None
