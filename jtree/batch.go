@@ -46,6 +46,10 @@ func (r *Results) resize(cases, width int) {
 // A Batch answers many cases for the same targets, several times faster than a
 // session where the model is small. It belongs to one goroutine at a time, and uses no other.
 type Batch struct {
+	// Steady makes an answer's last bits the same however the cases are cut into calls, unless their
+	// numbers leave the range of floats. It is for streams, and slower if some variables are never observed.
+	Steady bool
+
 	tree     *Tree
 	engine   *engine.Batch
 	evidence engine.Evidence // of an impossible case
@@ -102,6 +106,7 @@ func (b *Batch) Run(ctx context.Context, cases *Cases, results *Results) error {
 // run answers the cases from first up to end.
 func (b *Batch) run(ctx context.Context, cases *Cases, first, end int, results *Results) error {
 	defer b.engine.Return() // after any search for a conflict
+	b.engine.Steady = b.Steady
 	variables := len(b.tree.network.Variables)
 	part := engine.Cases{N: end - first, First: first, States: cases.States[first*variables : end*variables]}
 	from := func(i int) int {

@@ -184,6 +184,12 @@ func TestBatchMatchesEnumeration(t *testing.T) {
 		targets := tr.rng.Perm(variables)[:1+tr.rng.IntN(variables)]
 		got, err := tr.tree.Predict(t.Context(), &cases, targets...)
 		must(t, err)
+		if tr.seed%4 == 3 {
+			batch, err := tr.tree.NewBatch(t.Context(), targets...)
+			must(t, err)
+			batch.Steady = true
+			must(t, batch.Run(t.Context(), &cases, got))
+		}
 		width := len(got.Probabilities) / cases.N
 		for i, want := range wants {
 			row, wantRow := got.Probabilities[i*width:][:width], make([]float64, width)

@@ -41,6 +41,8 @@ type Batch struct {
 	*Solver
 	// Width is the number of the targets' states.
 	Width int
+	// Steady fits no program to the cases of a call, so that they leave each other's rounding alone.
+	Steady bool
 
 	targets  []int
 	counting bool // it serves a Counter
@@ -88,7 +90,7 @@ func (b *Batch) Run(ctx context.Context, cases *Cases, probabilities, logEvidenc
 	if err := b.prepareLanes(ctx, cases); err != nil {
 		return err
 	}
-	if cases.N >= fewCases && b.pays {
+	if (cases.N >= fewCases || b.Steady) && b.pays {
 		return b.eachGroup(ctx, cases, func(first, count int) error {
 			err := b.lanes.machine.Run(ctx, &b.lanes.goal)
 			if err == nil {

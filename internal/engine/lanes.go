@@ -15,7 +15,7 @@ import (
 func (b *Batch) shapeLanes(cases *Cases) {
 	m, h := b.m, &b.shape
 	b.observed = slab.Zeroed(b.observed, m.Visible)
-	for row := cases.States[:cases.N*m.Visible]; len(row) > 0; row = row[m.Visible:] {
+	for row := cases.States[:cases.N*m.Visible]; len(row) > 0 && !b.Steady; row = row[m.Visible:] {
 		for v, state := range row[:len(b.observed)] {
 			b.observed[v] += 1 + state>>31
 		}
@@ -26,9 +26,9 @@ func (b *Batch) shapeLanes(cases *Cases) {
 		h.roles[l.Var] |= entered
 	}
 	for v, count := range b.observed {
-		if int(count) == cases.N && h.roles[v]&entered == 0 {
+		if int(count) == cases.N && h.roles[v]&entered == 0 && !b.Steady {
 			h.sizes[v], h.roles[v] = 1, h.roles[v]|perCase
-		} else if count > 0 {
+		} else if count > 0 || b.Steady {
 			h.roles[v] |= entered
 		}
 	}
@@ -43,7 +43,7 @@ const (
 
 func (b *Batch) prepareLanes(ctx context.Context, cases *Cases) error {
 	m, c := b.m, &b.lanes
-	if cases.N < fewCases && !b.counting {
+	if cases.N < fewCases && !b.counting && !b.Steady {
 		return nil
 	}
 	if b.shapeLanes(cases); c.valid && c.equal(&b.shape) {

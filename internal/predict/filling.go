@@ -47,7 +47,7 @@ func (f *filling) fill(ctx context.Context, batch *jtree.Batch, r *run, j *job) 
 		if f.open, f.cases = open, (jtree.Cases{N: len(open), States: next}); len(open) == 0 {
 			return nil
 		}
-		if err := r.answer(ctx, batch, &f.cases, &f.results); err != nil {
+		if err := batch.Run(ctx, &f.cases, &f.results); err != nil {
 			return err
 		}
 	}

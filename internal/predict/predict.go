@@ -161,7 +161,8 @@ func (r *run) worker(decode decoder) func(context.Context, *job) error {
 			return err
 		}
 		defer batch.Close()
-		if err := r.answer(ctx, batch, &j.cases, &j.results); err != nil {
+		batch.Steady = r.source.Live() // a pipe's pauses decide where its blocks end
+		if err := batch.Run(ctx, &j.cases, &j.results); err != nil {
 			lines := j.block.Lines
 			return r.source.Fault(0, fmt.Errorf("a case on lines %d to %d: %w", lines[0], lines[len(lines)-1], err))
 		}
@@ -176,28 +177,6 @@ func (r *run) worker(decode decoder) func(context.Context, *job) error {
 		r.output.encode(j)
 		return nil
 	}
-}
-
-// answer runs the cases. The last bits of a batch's answers depend on which cases it has together,
-// so those whose blocks were cut by the pauses of a pipe go one by one.
-func (r *run) answer(ctx context.Context, batch *jtree.Batch, cases *jtree.Cases, results *jtree.Results) error {
-	if !r.source.Live() {
-		return batch.Run(ctx, cases, results)
-	}
-	*results = jtree.Results{Probabilities: results.Probabilities[:0], LogEvidence: results.LogEvidence[:0], Errors: results.Errors[:0]}
-	one, own, likelihoods := jtree.Cases{N: 1}, jtree.Results{}, cases.Likelihoods
-	for row := range cases.N {
-		one.States, one.Likelihoods = cases.States[row*len(r.withheld):][:len(r.withheld)], one.Likelihoods[:0]
-		for ; len(likelihoods) > 0 && likelihoods[0].Case == row; likelihoods = likelihoods[1:] {
-			one.Likelihoods = append(one.Likelihoods, jtree.Likelihood{Var: likelihoods[0].Var, Weights: likelihoods[0].Weights})
-		}
-		if err := batch.Run(ctx, &one, &own); err != nil {
-			return err
-		}
-		results.Probabilities = append(results.Probabilities, own.Probabilities...)
-		results.LogEvidence, results.Errors = append(results.LogEvidence, own.LogEvidence[0]), append(results.Errors, own.Errors[0])
-	}
-	return nil
 }
 
 // reset leaves the job with a case for each row, and nothing observed.

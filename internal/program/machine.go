@@ -46,7 +46,7 @@ func (m *Machine) Bind(p *Program) {
 			cells += min(cells/4, 1<<20)
 		}
 		m.Release()
-		m.mem = allocate(cells)
+		m.mem = slab.Uncleared(cells)
 	}
 	m.state = slab.Zeroed(m.state, len(p.tables))
 	for i := range p.tables {
