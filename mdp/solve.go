@@ -8,34 +8,8 @@ import (
 	"math"
 	"time"
 
-	"github.com/juncture/juncture/internal/enum"
 	"github.com/juncture/juncture/mdp/internal/bellman"
-	"github.com/juncture/juncture/model"
 )
-
-// A Method is a way to find a policy. With a horizon, the first four are all backward induction.
-type Method int
-
-// The methods.
-const (
-	Auto Method = iota
-	ValueIteration
-	PolicyIteration
-	ModifiedPolicyIteration
-	EM // planning as inference
-	KL // control at the cost of the divergence from passive dynamics; it solves another problem than the rest
-)
-
-var methods = enum.Names[Method]{Kind: "MDP method", Names: []string{"auto", "value-iteration", "policy-iteration", "modified-policy-iteration", "em", "kl"}}
-
-// Methods lists every method.
-func Methods() []Method { return methods.All() }
-
-// ParseMethod returns the method that [Method.String] names. The empty name is [Auto].
-func ParseMethod(name string) (Method, error) { return methods.Parse(name) }
-
-// String returns the method's name, as on the command line.
-func (m Method) String() string { return methods.String(m) }
 
 // DefaultEpsilon is the error bound that [Solve] aims at unless told otherwise.
 // If every reward is below 1 in size, it is multiplied by the largest, lest any policy should do.
@@ -165,41 +139,4 @@ func (m *Model) clearEnds(values []float64) {
 			values[s] = 0
 		}
 	}
-}
-
-// An UnboundedError reports that the undiscounted total has no finite value at the start, and the state that is the cause.
-type UnboundedError struct {
-	State  string
-	Reason string
-}
-
-func (e *UnboundedError) Error() string {
-	return e.Reason + "; give a discount below 1, or a horizon"
-}
-
-// explain puts the solver's errors in the model's words.
-func (m *Model) explain(err error, run *bellman.Run) error {
-	switch {
-	case errors.Is(err, bellman.ErrNoBound) && run.Over():
-		return fmt.Errorf("%w: the time ran out before the error of the undiscounted values could be bounded", model.ErrLimit)
-	case errors.Is(err, bellman.ErrNoBound):
-		return fmt.Errorf("%w: with discount 1 the process runs so long, or loops so cheaply, that rounding hides the error of its values; give a discount below 1", model.ErrLimit)
-	}
-	u, ok := errors.AsType[*bellman.UnboundedError](err)
-	if !ok {
-		return err
-	}
-	what, state := "reward", m.States.Name(u.State)
-	if m.Costs {
-		what = "cost"
-	}
-	reason := fmt.Sprintf("the total %s is unbounded with discount 1: from state %q no policy is sure to reach an end, and going on is never free", what, state)
-	switch u.Fault {
-	case bellman.Gains:
-		reason = fmt.Sprintf("the total %s is unbounded with discount 1: a policy can gain for ever among states that include %q, where %q gains",
-			what, state, m.Actions.Name(int(m.Action[u.Choice])))
-	case bellman.Swings:
-		reason = fmt.Sprintf("the total %s has no limit with discount 1: gains and losses can cancel for ever among states that include %q", what, state)
-	}
-	return &UnboundedError{state, reason}
 }

@@ -52,7 +52,6 @@ func (m *Model) checkShape(q *Sequence) error {
 
 // check fails unless the steps could be taken, if not whether they are possible. It returns the cells of their largest belief.
 func (m *Model) check(q *Sequence) (cells float64, err error) {
-
 	if err := m.checkShape(q); err != nil {
 		return 0, err
 	}
