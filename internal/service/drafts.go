@@ -45,7 +45,7 @@ func (st *store) addDraft(m *content) (*Draft, error) {
 
 // A Draft names a model that is not listed. Once it has lapsed it is not found, and must be sent again.
 type Draft struct {
-	Draft string `json:"draft"`
+	ID string `json:"draft"`
 }
 
 func draft(_ context.Context, c *Call, r *api.Editable) (*Draft, error) {

@@ -36,7 +36,7 @@ func TestDraftsLapseAndSaveSafely(t *testing.T) {
 	var names []string
 	for range keptDrafts + 1 {
 		result, _ := run("draft", "", fmt.Sprintf(coin, "[]"))
-		names = append(names, result.(*Draft).Draft)
+		names = append(names, result.(*Draft).ID)
 	}
 	if listed := s.models.list(); len(listed) > 0 {
 		t.Errorf("drafts are listed: %v", listed)
