@@ -17,24 +17,28 @@ func Fit(ctx context.Context, n *Network, path string, opt fit.Options) (*fit.Re
 	if err != nil {
 		return nil, err
 	}
+	table, err := dataset.Open(path, dataset.Options{Model: n, ByPosition: n.Temporal != nil})
+	if err != nil {
+		return nil, err
+	}
+	defer table.Close()
+	var source fit.Source
+	var notes []string
 	if n.Temporal != nil {
-		return fitSequences(ctx, fitter, n, path, opt)
+		source, notes, err = readSequences(ctx, n, table, opt)
+	} else {
+		var rows *fit.Rows
+		if rows, err = fitter.NewRows(); err != nil {
+			return nil, err
+		}
+		defer rows.Close()
+		source = rows
+		notes, err = rows.Read(ctx, table, fit.ReadOptions{})
 	}
-	rows, err := fitter.NewRows()
 	if err != nil {
 		return nil, err
 	}
-	defer rows.Close()
-	source, err := dataset.Open(path, dataset.Options{Model: n})
-	if err != nil {
-		return nil, err
-	}
-	defer source.Close()
-	notes, err := rows.Read(ctx, source, fit.ReadOptions{})
-	if err != nil {
-		return nil, err
-	}
-	result, err := fitter.Run(ctx, rows)
+	result, err := fitter.Run(ctx, source)
 	if err != nil {
 		return nil, err
 	}
@@ -42,30 +46,19 @@ func Fit(ctx context.Context, n *Network, path string, opt fit.Options) (*fit.Re
 	return result, nil
 }
 
-func fitSequences(ctx context.Context, fitter *fit.Fitter, n *Network, path string, opt fit.Options) (*fit.Result, error) {
+func readSequences(ctx context.Context, n *Network, table *dataset.Reader, opt fit.Options) (_ fit.Source, notes []string, err error) {
 	m, err := temporal.Compile(n, temporal.Options{MaxBytes: opt.MaxBytes, Threads: opt.Threads, Seed: opt.Seed})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	table, err := dataset.Open(path, dataset.Options{Model: n, ByPosition: true})
-	if err != nil {
-		return nil, err
-	}
-	defer table.Close()
-	var notes []string
 	sequences, err := steps.ReadAll(ctx, m, table, steps.Options{Note: func(note string) { notes = append(notes, note) }})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	source, err := m.NewSource(sequences)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	source.SkipImpossible = opt.SkipImpossible
-	result, err := fitter.Run(ctx, source)
-	if err != nil {
-		return nil, err
-	}
-	result.Notes = append(notes, result.Notes...)
-	return result, nil
+	return source, notes, nil
 }

@@ -268,9 +268,9 @@ func (p *Problem) solution(value, bound float64) (*Solution, error) {
 	if err != nil {
 		return nil, err
 	}
-	solution := &Solution{Worth: worth, Exact: bound <= value, UpperBound: math.Inf(1)}
+	solution := &Solution{Worth: worth, Exact: bound <= value, Upper: math.Inf(1)}
 	if finite(bound) {
-		solution.UpperBound = p.opt.Curve.expected(max(bound, value))
+		solution.Upper = p.opt.Curve.expected(max(bound, value))
 	}
 	return solution, nil
 }

@@ -108,8 +108,8 @@ type Solution struct {
 	// Exact is false only for a limited-memory diagram whose search was cut short.
 	// The strategy is then a local optimum: no change to one policy improves it.
 	Exact bool
-	// UpperBound is an expected utility that no strategy passes. It is +Inf if none is known.
-	UpperBound float64
+	// Upper is an expected utility that no strategy passes. It is +Inf if none is known.
+	Upper float64
 }
 
 // Solve finds the strategy with the greatest expected utility. Among options that

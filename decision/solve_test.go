@@ -233,7 +233,7 @@ func TestLimitedMemoryLabelsALocalOptimum(t *testing.T) {
 	}
 	p := pose(t, pigs(40), start, decision.Options{LimitedMemory: true, Time: time.Nanosecond})
 	solution, err := p.Solve(t.Context())
-	if err != nil || solution.Exact || !(solution.UpperBound > solution.ExpectedUtility && solution.UpperBound < 1000) {
+	if err != nil || solution.Exact || !(solution.Upper > solution.ExpectedUtility && solution.Upper < 1000) {
 		t.Fatalf("a search that was cut short gave %+v (%v)", solution, err)
 	}
 	for i, policy := range solution.Policies {

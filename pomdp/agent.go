@@ -15,8 +15,8 @@ var ErrHorizon = errors.New("the policy has reached its horizon")
 type Agent struct {
 	// Belief starts as the model's start. If that is [Belief.Blurred], let it Look before the first action.
 	Belief *Belief
-	// Step counts the actions that have been taken.
-	Step int
+	// Steps counts the actions that have been taken.
+	Steps int
 
 	policy *Policy
 	chooser
@@ -37,10 +37,10 @@ func NewAgent(m *Model, p *Policy) (*Agent, error) {
 // Act returns the action to take now, and the value that the policy promises from here, in the model's terms.
 // The promise holds only if the policy was [Policy.PlannedFor] the model.
 func (a *Agent) Act() (action int, value float64, err error) {
-	if a.policy.Horizon > 0 && a.Step >= a.policy.Horizon {
+	if a.policy.Horizon > 0 && a.Steps >= a.policy.Horizon {
 		return 0, 0, fmt.Errorf("%w of %d steps", ErrHorizon, a.policy.Horizon)
 	}
-	best, gain := a.best(a.policy, a.Step, a.Belief)
+	best, gain := a.best(a.policy, a.Steps, a.Belief)
 	switch {
 	case best != nil:
 		return best.Action, a.Belief.m.Own(gain), nil
@@ -55,6 +55,6 @@ func (a *Agent) Observe(action int, seen Percept) error {
 	if err := a.Belief.Update(action, seen); err != nil {
 		return err
 	}
-	a.Step++
+	a.Steps++
 	return nil
 }

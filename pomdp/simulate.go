@@ -35,12 +35,12 @@ func Simulate(ctx context.Context, m *Model, p *Policy, opt mdp.Trials) (*mdp.Es
 	estimate, err := m.Estimate(ctx, opt, func(rng *rand.Rand, most int) (gain float64, steps int, ended bool) {
 		a := agents.Get().(*Agent)
 		defer agents.Put(a)
-		a.Step, a.Belief.held = 0, append(a.Belief.held[:0], first.Belief.held...)
+		a.Steps, a.Belief.held = 0, append(a.Belief.held[:0], first.Belief.held...)
 		gain, ended, err := a.play(ctx, start(rng), most, rng)
 		if err != nil {
 			fail(err)
 		}
-		return gain, a.Step, ended
+		return gain, a.Steps, ended
 	})
 	if cause := context.Cause(ctx); cause != nil {
 		return nil, cause
@@ -54,7 +54,7 @@ func (a *Agent) play(ctx context.Context, state, most int, rng *rand.Rand) (tota
 	if err := a.Belief.Look(m.view(state)); err != nil {
 		return 0, false, err
 	}
-	for a.Step < most && (a.Step%64 != 63 || ctx.Err() == nil) {
+	for a.Steps < most && (a.Steps%64 != 63 || ctx.Err() == nil) {
 		if m.Final == nil && m.Ended(state) {
 			return total, true, nil
 		}
@@ -68,7 +68,7 @@ func (a *Agent) play(ctx context.Context, state, most int, rng *rand.Rand) (tota
 		}
 		state, total, weight = next, total+weight*gain, weight*m.Discount
 	}
-	if m.Final != nil && a.Step == m.Horizon {
+	if m.Final != nil && a.Steps == m.Horizon {
 		total += weight * m.Final[state]
 	}
 	return total, m.Final == nil && m.Ended(state), nil

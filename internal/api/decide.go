@@ -43,10 +43,10 @@ type DecideResult struct {
 	ExpectedUtility     float64  `json:"expected_utility"`
 	CertaintyEquivalent *float64 `json:"certainty_equivalent,omitempty"` // under a utility of money
 	Memory              string   `json:"memory"`
-	// Exact is false for a local optimum, and no strategy then passes the UpperBound, if there is one.
-	Exact      bool     `json:"exact"`
-	UpperBound *float64 `json:"upper_bound,omitempty"`
-	Supplied   bool     `json:"supplied,omitempty"` // the strategy is the request's
+	// Exact is false for a local optimum, and no strategy then passes the Upper, if there is one.
+	Exact    bool     `json:"exact"`
+	Upper    *float64 `json:"upper,omitempty"`
+	Supplied bool     `json:"supplied,omitempty"` // the strategy is the request's
 	// Next holds the choices that can be made now, with nothing more to observe.
 	Next         juncture.Assignment `json:"next,omitempty"`
 	Policies     []Policy            `json:"policies"`
@@ -145,8 +145,8 @@ func (r *DecideRequest) describe(n *model.Network, problem *decision.Problem, so
 	if !r.Utility.Neutral() {
 		result.CertaintyEquivalent = &solution.CertaintyEquivalent
 	}
-	if !solution.Exact && !math.IsInf(solution.UpperBound, 0) {
-		result.UpperBound = &solution.UpperBound
+	if !solution.Exact && !math.IsInf(solution.Upper, 0) {
+		result.Upper = &solution.Upper
 	}
 	for _, policy := range solution.Policies {
 		result.Policies = append(result.Policies, summarise(n, solution.Policies, policy, r.MaxListed))

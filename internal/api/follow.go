@@ -44,7 +44,7 @@ func (f *Follower) NeedsView() bool { return f.agent.Belief.Blurred() }
 
 // Turn chooses the next action.
 func (f *Follower) Turn() (*Turn, error) {
-	turn := &Turn{Step: f.agent.Step}
+	turn := &Turn{Step: f.agent.Steps}
 	action, value, err := f.agent.Act()
 	if err == nil {
 		if f.action, turn.Action = action, f.m.Actions.Name(action); f.promises {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/juncture/juncture"
 	"github.com/juncture/juncture/approx"
+	"github.com/juncture/juncture/internal/enum"
 	"github.com/juncture/juncture/jtree"
 )
 
@@ -35,14 +36,8 @@ type InferResult struct {
 const DefaultMethod = "shafer-shenoy"
 
 // InferMethods lists the names that [InferRequest.Method] takes.
-func InferMethods() (names []string) {
-	for _, method := range jtree.Methods() {
-		names = append(names, method.String())
-	}
-	for _, method := range approx.Methods() {
-		names = append(names, method.String())
-	}
-	return names
+func InferMethods() []string {
+	return append(enum.Strings(jtree.Methods()), enum.Strings(approx.Methods())...)
 }
 
 // Answer propagates the evidence.

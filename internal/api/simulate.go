@@ -6,15 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/juncture/juncture/internal/chart"
+	"github.com/juncture/juncture/internal/enum"
 	"github.com/juncture/juncture/mdp"
 	"github.com/juncture/juncture/rl"
 )
 
 // Learners lists the ways to learn by acting.
-var Learners = []string{"q-learning", "posterior-sampling"}
+var Learners = enum.Names[int]{Kind: "learner", Names: []string{qLearning, "posterior-sampling"}}
+
+const qLearning = "q-learning"
 
 // A SimulateRequest asks what a policy earns: the one that is given, one that is learnt, or else the one that is planned.
 type SimulateRequest struct {
@@ -40,8 +42,20 @@ type SimulateResult struct {
 	Runner `json:"-"`
 }
 
+// SettleLearner gives the learner, if there is one, its usual spelling.
+func (r *SimulateRequest) SettleLearner() error {
+	learner, err := Learners.Parse(r.Learner)
+	if err == nil && r.Learner != "" {
+		r.Learner = Learners.String(learner)
+	}
+	return err
+}
+
 // Answer finds the policy and runs it.
 func (r *SimulateRequest) Answer(ctx context.Context, p Planner, opt PlanOptions) (*SimulateResult, error) {
+	if err := r.SettleLearner(); err != nil {
+		return nil, err
+	}
 	result := &SimulateResult{Start: certainStart(p.Terms()), Objective: objective(p.Terms()), Learner: r.Learner, Runner: r.Given}
 	if r.Given == nil {
 		plan, err := r.PlanRequest.Answer(ctx, p, opt)
@@ -73,13 +87,10 @@ func (r *SimulateRequest) learn(ctx context.Context, m *mdp.Model, opt PlanOptio
 		return err
 	}
 	var learner rl.Learner
-	switch r.Learner {
-	case Learners[0]:
+	if r.Learner == qLearning {
 		learner = rl.NewQLearning(env, m.Discount, 0)
-	case Learners[1]:
+	} else {
 		learner = rl.NewPosteriorSampling(env, m.Discount)
-	default:
-		return fmt.Errorf("unknown learner %q: choose one of %s", r.Learner, strings.Join(Learners, ", "))
 	}
 	result.Returns, err = rl.Train(ctx, env, learner, rl.Options{
 		Episodes: r.Training, Steps: cmp.Or(r.Steps, m.Patience()), Discount: m.Discount, Seed: opt.Seed, Progress: opt.Progress,

@@ -83,8 +83,8 @@ func (a *app) summary(result *api.DecideResult) *display.Table {
 		remarks = append(remarks, "a local optimum: --time searches for longer")
 	}
 	add("Expected utility", amount(result.ExpectedUtility, headlineDigits), strings.Join(remarks, ", "))
-	if result.UpperBound != nil {
-		add("Upper bound", amount(*result.UpperBound, headlineDigits), "")
+	if result.Upper != nil {
+		add("Upper bound", amount(*result.Upper, headlineDigits), "")
 	}
 	if result.CertaintyEquivalent != nil {
 		add("Certainty equivalent", amount(*result.CertaintyEquivalent, headlineDigits), "")

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/juncture/juncture/internal/api"
 	"github.com/juncture/juncture/internal/atomicfile"
 	"github.com/juncture/juncture/internal/display"
+	"github.com/juncture/juncture/internal/enum"
 	"github.com/juncture/juncture/mdp"
 	"github.com/juncture/juncture/pomdp"
 )
@@ -68,16 +70,13 @@ func declarePlanFlags(cmd *cobra.Command, r *api.PlanRequest) *planFlags {
 	flags.IntVar(&r.Horizon, "horizon", 0, "stop after `N` steps (default: the file's, or never)")
 	flags.StringVar(&r.Start, "start", "", "start in this `STATE` (default: as the file says)")
 	flags.Float64Var(&r.Epsilon, "epsilon", 0, "bound the error of the values by `E` (default 1e-7; for a POMDP 1e-4; less if all rewards are below 1)")
-	flags.StringVar(&r.Method, "method", "", "plan by this `METHOD`: auto, value-iteration, policy-iteration, modified-policy-iteration, em or kl; for a POMDP auto, exact or point-based")
+	seen, hidden := enum.Strings(mdp.Methods()), enum.Strings(pomdp.Methods())
+	flags.StringVar(&r.Method, "method", "", "plan by this `METHOD`: "+strings.Join(seen, ", ")+"; for a POMDP "+strings.Join(hidden, ", "))
 	flags.BoolVar(&r.Deterministic, "deterministic", false, "with em, try only policies that do not draw lots")
 	flags.BoolVar(&r.Stationary, "stationary", false, "with em and a horizon, use one rule for all steps")
 	flags.DurationVar(&f.time, "time", 0, "plan for at most this long, such as 10s, and report the bound reached")
 	flags.StringVarP(&f.output, "output", "o", "", "write the policy to a `FILE`: .csv, .tsv, .json, .jsonl or .parquet; for a POMDP .json, .alpha or .policy")
-	var methods []string
-	for _, method := range mdp.Methods() {
-		methods = append(methods, method.String())
-	}
-	completeFlag(cmd, "method", oneOf(append(methods, pomdp.Exact.String(), pomdp.PointBased.String())...))
+	completeFlag(cmd, "method", oneOf(slices.Concat(seen, hidden[1:])...))
 	return f
 }
 

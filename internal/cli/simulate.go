@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -35,9 +34,9 @@ The policy is the one that plan finds, unless --policy names a saved one or
 	observations := flags.String("observations", "", "answer each observation in this `FILE` with the next action of a POMDP's policy")
 	flags.IntVarP(&request.Episodes, "episodes", "n", 0, "run the policy `N` times (default 10000; for a POMDP 1000)")
 	flags.IntVar(&request.Steps, "steps", 0, "cut an episode off after `N` steps (default: when the rest no longer counts)")
-	flags.StringVar(&request.Learner, "learner", "", "learn the policy by this `METHOD`: "+strings.Join(api.Learners, " or "))
+	flags.StringVar(&request.Learner, "learner", "", "learn the policy by this `METHOD`: "+strings.Join(api.Learners.Names, " or "))
 	flags.IntVar(&request.Training, "training", 0, "learn for `N` episodes (default 1000)")
-	completeFlag(cmd, "learner", oneOf(api.Learners...))
+	completeFlag(cmd, "learner", oneOf(api.Learners.Names...))
 	cmd.MarkFlagsMutuallyExclusive("policy", "learner", "method")
 	for _, other := range []string{"learner", "episodes", "steps", "output"} {
 		cmd.MarkFlagsMutuallyExclusive("observations", other)
@@ -80,13 +79,14 @@ The policy is the one that plan finds, unless --policy names a saved one or
 }
 
 func (a *app) checkSimulateFlags(r *api.SimulateRequest, given func(flag string) bool, curve, output string) error {
+	if err := r.SettleLearner(); err != nil {
+		return usageError{err}
+	}
 	switch {
 	case given("episodes") && r.Episodes < 2:
 		return usagef("--episodes must be at least 2, for a confidence interval")
 	case given("steps") && r.Steps < 1, given("training") && r.Training < 1:
 		return usagef("--steps and --training must be at least 1")
-	case given("learner") && !slices.Contains(api.Learners, r.Learner):
-		return usagef("unknown learner %q: choose one of %s", r.Learner, strings.Join(api.Learners, ", "))
 	case r.Learner == "" && (curve != "" || given("training")):
 		return usagef("--curve and --training go with --learner")
 	case curve != "" && curve != "-" && !strings.HasSuffix(strings.ToLower(curve), ".svg"):

@@ -39,6 +39,15 @@ func (n Names[T]) All() []T {
 	return all
 }
 
+// Strings returns the name of each value.
+func Strings[T fmt.Stringer](values []T) []string {
+	names := make([]string, len(values))
+	for i, v := range values {
+		names[i] = v.String()
+	}
+	return names
+}
+
 func plain(name string) string {
 	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '-' || r == '_' || r == ' ' })
 	return strings.ReplaceAll(strings.Join(words, ""), "neighbor", "neighbour")

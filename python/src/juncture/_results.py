@@ -103,7 +103,7 @@ class Decision(Result):
     exact: bool
     next: dict[str, str] | None = None
     certainty_equivalent: float | None = None
-    upper_bound: float | None = None
+    upper: float | None = None
     risk_profile: list[dict[str, float]] | None = None
     marginals: Marginals | None = None
     information: list[dict[str, Any]] | None = None
