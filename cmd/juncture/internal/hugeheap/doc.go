@@ -1,3 +1,3 @@
-// Package hugeheap, once imported, asks Linux to back the first megabytes of the heap with huge
+// Package hugeheap asks Linux, on import, to back the first megabytes of the heap with huge
 // pages. A short command otherwise spends up to half its time on faults of small ones.
 package hugeheap
