@@ -3,6 +3,7 @@ package mdp
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/juncture/juncture/mdp/internal/bellman"
 	"github.com/juncture/juncture/model"
@@ -12,9 +13,14 @@ import (
 type UnboundedError struct {
 	State  string
 	Reason string
+
+	drawn bool // the start is one of several states, as it is by default in a file
 }
 
 func (e *UnboundedError) Error() string {
+	if e.drawn {
+		return e.Reason + "; give a start that can keep away from there, a discount below 1, or a horizon"
+	}
 	return e.Reason + "; give a discount below 1, or a horizon"
 }
 
@@ -42,5 +48,5 @@ func (m *Model) explain(err error, run *bellman.Run) error {
 	case bellman.Swings:
 		reason = fmt.Sprintf("the total %s has no limit with discount 1: gains and losses can cancel for ever among states that include %q", what, state)
 	}
-	return &UnboundedError{state, reason}
+	return &UnboundedError{state, reason, slices.Max(m.Start) < 1}
 }

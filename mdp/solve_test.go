@@ -326,3 +326,16 @@ func TestLongWalksHaveABound(t *testing.T) {
 	}
 	near(t, "the value", s.Value, -1.1*(5*n-10), s.ErrorBound)
 }
+
+func TestARefusedStartCanBeReplaced(t *testing.T) {
+	b := mdp.Builder{Terms: mdp.Terms{States: mdp.Listed("end", "trap"), Actions: mdp.Numbered(1), Discount: 1, Start: []float64{0.5, 0.5}}}
+	b.Add(1, 0, 1, 1, -1)
+	m, err := b.Build()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := mdp.Solve(t.Context(), m, mdp.Options{}); !strings.Contains(fmt.Sprint(err), "give a start") {
+		t.Errorf("got %v", err)
+	}
+	near(t, "the value of the end", solve(t, m.From(0), mdp.Options{}).Value, 0, 0)
+}
