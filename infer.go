@@ -70,17 +70,7 @@ func variables(n *Network, names []string) ([]int, error) {
 		}
 		return all, nil
 	}
-	vars, seen := make([]int, 0, len(names)), map[int]bool{}
-	for _, name := range names {
-		v, err := n.Find(name)
-		if err != nil {
-			return nil, err
-		}
-		if !seen[v] {
-			vars, seen[v] = append(vars, v), true
-		}
-	}
-	return vars, nil
+	return n.FindAll(names)
 }
 
 // Probability returns the probability of one state of a variable in the list.

@@ -23,6 +23,21 @@ func (n *Network) Find(name string) (int, error) {
 	return -1, &NameError{Name: strings.Clone(name), Nearest: spelling.Nearest(name, names, 3)}
 }
 
+// FindAll is [Network.Find] for several names. It leaves out repeats.
+func (n *Network) FindAll(names []string) (variables []int, err error) {
+	seen := map[int]bool{}
+	for _, name := range names {
+		v, err := n.Find(name)
+		if err != nil {
+			return nil, err
+		}
+		if !seen[v] {
+			variables, seen[v] = append(variables, v), true
+		}
+	}
+	return variables, nil
+}
+
 // State returns the index of the named state, or a [*NameError].
 // A variable with bins also takes a number, or an amount or a date like those that name its bins.
 func (v *Variable) State(name string) (int, error) {

@@ -16,18 +16,3 @@ import (
 type Request[R any] interface {
 	Answer(ctx context.Context, m *juncture.Model) (R, error)
 }
-
-// Variables returns the index of each name, leaving out repeats.
-func Variables(n *juncture.Network, names []string) (variables []int, err error) {
-	seen := map[int]bool{}
-	for _, name := range names {
-		v, err := n.Find(name)
-		if err != nil {
-			return nil, err
-		}
-		if !seen[v] {
-			variables, seen[v] = append(variables, v), true
-		}
-	}
-	return variables, nil
-}

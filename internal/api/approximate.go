@@ -77,7 +77,7 @@ func (r *InferRequest) Check() error {
 func (r *InferRequest) estimate(ctx context.Context, m *juncture.Model, method approx.Method) (*InferResult, error) {
 	n, opt := m.Network(), approxOptions(m, r.Seconds, r.Seed)
 	opt.Method = method
-	targets, err := Variables(n, r.Targets)
+	targets, err := n.FindAll(r.Targets)
 	if err != nil {
 		return nil, err
 	}

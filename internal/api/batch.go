@@ -28,7 +28,7 @@ type CaseResult struct {
 
 // Answer propagates each case's evidence. Any fault but an impossible case fails the whole request.
 func (r *BatchRequest) Answer(ctx context.Context, m *juncture.Model) (*BatchResult, error) {
-	if _, err := Variables(m.Network(), r.Targets); err != nil {
+	if _, err := m.Network().FindAll(r.Targets); err != nil {
 		return nil, err
 	}
 	result := &BatchResult{Results: make([]CaseResult, len(r.Cases))}

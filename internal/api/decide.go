@@ -165,7 +165,7 @@ func (r *DecideRequest) targets(n *model.Network) (targets []int, err error) {
 			targets = append(targets, v)
 		}
 	}
-	named, err := Variables(n, r.Targets)
+	named, err := n.FindAll(r.Targets)
 	for _, v := range named {
 		if n.Variables[v].Kind == model.Utility {
 			return nil, fmt.Errorf("%q is a utility, which has no marginal; the risk profile gives the distribution of the total", n.Variables[v].Name)
@@ -191,7 +191,7 @@ func (r *DecideRequest) observations(n *model.Network, problem *decision.Problem
 	if err != nil {
 		return nil, err
 	}
-	before, err := Variables(n, r.Before)
+	before, err := n.FindAll(r.Before)
 	if err != nil {
 		return nil, err
 	}
@@ -225,7 +225,7 @@ func (r *DecideRequest) observations(n *model.Network, problem *decision.Problem
 }
 
 func (r *DecideRequest) namedObservations(n *model.Network) (named []decision.Observation, err error) {
-	perfect, err := Variables(n, r.Observe)
+	perfect, err := n.FindAll(r.Observe)
 	for _, v := range perfect {
 		named = append(named, decision.Observation{Variable: v})
 	}

@@ -43,7 +43,7 @@ type Filtering struct {
 func (r *FilterRequest) Prepare(m *temporal.Model) (f *Filtering, err error) {
 	n := m.Network()
 	f = &Filtering{request: r, model: m}
-	if f.targets, err = Variables(n, r.Targets); err != nil {
+	if f.targets, err = n.FindAll(r.Targets); err != nil {
 		return nil, err
 	}
 	if f.targets == nil {
@@ -61,7 +61,7 @@ func (r *FilterRequest) Prepare(m *temporal.Model) (f *Filtering, err error) {
 		err = errors.New("the model has decisions, so a prediction would depend on what is chosen")
 	case r.Horizon != 0 || r.Sense != nil || has(model.Decision) && has(model.Utility):
 		opt := temporal.AgentOptions{Horizon: r.Horizon, Targets: f.targets}
-		if opt.Sense, err = Variables(n, r.Sense); err == nil {
+		if opt.Sense, err = n.FindAll(r.Sense); err == nil {
 			f.agent, err = m.NewAgent(opt)
 		}
 	default:

@@ -89,7 +89,7 @@ func namedOrAll(n *model.Network, names []string) (variables []model.Variable) {
 	if len(names) == 0 {
 		return n.Variables
 	}
-	named, _ := Variables(n, names)
+	named, _ := n.FindAll(names)
 	for _, v := range named {
 		variables = append(variables, n.Variables[v])
 	}

@@ -43,7 +43,7 @@ for any other command. The variable rain at step 3 is named rain_3; the start is
 		if err != nil {
 			return err
 		}
-		sensed, err := api.Variables(n, splitNames(n, sense))
+		sensed, err := n.FindAll(splitNames(n, sense))
 		if err != nil {
 			return err
 		}

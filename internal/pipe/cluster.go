@@ -108,7 +108,7 @@ func predictFile(ctx context.Context, c *service.Call, r *predictFileRequest) (r
 		return result, err
 	}
 	opt := predict.Options{Impute: r.Impute, Missing: r.Missing, Format: r.To, Method: api.DefaultMethod, Threads: r.Threads}
-	opt.Targets, err = api.Variables(m.Network(), r.Targets)
+	opt.Targets, err = m.Network().FindAll(r.Targets)
 	if err = errors.Join(err, dataset.CheckWritable(r.To)); err != nil {
 		return result, err
 	}

@@ -65,7 +65,7 @@ func evidenceColumns(ctx context.Context, c *service.Call, r *columnsRequest) ([
 	if err != nil {
 		return nil, err
 	}
-	targets, errTargets := api.Variables(n, r.Targets)
+	targets, errTargets := n.FindAll(r.Targets)
 	variables, err := dataset.NewMatcher(n, nil).Variables(r.Columns)
 	read := make([]bool, len(variables))
 	for column, v := range variables {

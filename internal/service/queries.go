@@ -188,7 +188,7 @@ func predictTable(ctx context.Context, c *Call, r *PredictRequest) (*File, error
 		return nil, err
 	}
 	opt := predict.Options{Impute: r.Impute, Missing: r.Missing, Method: api.DefaultMethod, Threads: c.service.opt.Threads}
-	if opt.Targets, err = api.Variables(m.Network(), r.Targets); err != nil {
+	if opt.Targets, err = m.Network().FindAll(r.Targets); err != nil {
 		return nil, err
 	}
 	cases, err := r.open(ctx, c, dataset.Options{Model: m.Network(), ByPosition: true})

@@ -114,7 +114,7 @@ func unroll(ctx context.Context, c *Call, r *UnrollRequest) (*Description, error
 	if r.Steps < 1 {
 		return nil, errors.New(`"steps" must be at least 1`)
 	}
-	sensed, errSense := api.Variables(n, r.Sense)
+	sensed, errSense := n.FindAll(r.Sense)
 	if err := cmp.Or(errSense, c.claim.Take(ctx, int64(min(float64(r.Steps)*float64(c.entry.bytes), 1<<62)))); err != nil {
 		return nil, err
 	}
