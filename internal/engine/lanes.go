@@ -41,6 +41,25 @@ const (
 	laneBytes = 256e3
 )
 
+// nanosPerGather is the time to load one cell of one lane.
+const nanosPerGather = 2
+
+// worthPlanning says no where lanes would hardly ever pay: the whole model is too
+// heavy to stay resident, and most of its variables are left in every case.
+func (b *Batch) worthPlanning(ctx context.Context) (bool, error) {
+	base, err := b.m.findBase(ctx)
+	if err != nil {
+		return false, err
+	}
+	left := 0
+	for v, size := range b.shape.sizes {
+		if size > 1 && (!b.m.Directed || b.shape.used[v]) {
+			left++
+		}
+	}
+	return base.resident || b.counting || 4*left < 3*b.m.Visible, nil
+}
+
 func (b *Batch) prepareLanes(ctx context.Context, cases *Cases) error {
 	m, c := b.m, &b.lanes
 	if cases.N < fewCases && !b.counting && !b.Steady {
@@ -48,6 +67,10 @@ func (b *Batch) prepareLanes(ctx context.Context, cases *Cases) error {
 	}
 	if b.shapeLanes(cases); c.valid && c.equal(&b.shape) {
 		return nil
+	}
+	if worth, err := b.worthPlanning(ctx); err != nil || !worth {
+		c.valid, b.pays = false, false
+		return err
 	}
 	if err := b.plan(ctx, c); errors.Is(err, model.ErrLimit) {
 		c.valid, b.pays = true, false // each case may still be narrow enough by itself
@@ -61,7 +84,11 @@ func (b *Batch) prepareLanes(ctx context.Context, cases *Cases) error {
 		c.query.Lanes /= 2
 	}
 	c.valid = true
-	if b.pays = c.timeOf(c.tree.Cost()) < 2*m.planningTime() && 64*cells*float64(c.query.Lanes) < m.MaxBytes; !b.pays {
+	time := c.timeOf(c.tree.Cost())
+	for _, leaf := range c.tree.Nodes[len(c.factors)-c.varying : len(c.factors)] {
+		time += leaf.Cells * nanosPerGather
+	}
+	if b.pays = time < 2*m.planningTime() && 64*cells*float64(c.query.Lanes) < m.MaxBytes; !b.pays {
 		return nil
 	}
 	c.program = c.sweep.Compile(c.tree, &c.query)

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 
 	"github.com/juncture/juncture/internal/program"
 	"github.com/juncture/juncture/internal/slab"
@@ -72,32 +73,48 @@ func (s *Solver) witnessOutside(target int) bool {
 	return s.domains.Witness(s.state)
 }
 
+// A tally adds up the marginals of a query's slices. It lives in the solver, so that threads reach it with no allocation.
+type tally struct {
+	targets, listed []int // the first is nil for all, and else the second
+	out             []float64
+	sums            []program.Number // beside out, if there is a cutset
+	total           program.Number
+}
+
 // sum runs the solver's shape and reads the targets' marginals.
-func (s *Solver) sum(ctx context.Context, e *Evidence, targets []int, out []float64) (total program.Number, err error) {
+func (s *Solver) sum(ctx context.Context, e *Evidence, targets []int, out []float64) (program.Number, error) {
 	c, err := s.prepare(ctx)
 	if err != nil {
-		return total, err
+		return program.Number{}, err
+	}
+	t := &s.tally
+	if t.targets, t.out, t.total = nil, out, (program.Number{}); targets != nil {
+		t.listed = append(slices.Grow(t.listed[:0], 1), targets...)
+		t.targets = t.listed
 	}
 	if len(c.cutset) > 0 {
-		s.sums = slab.Zeroed(s.sums, len(out))
+		t.sums = slab.Zeroed(t.sums, len(out))
 	}
-	err = s.eachSliceAnywhere(ctx, c, e, func(c *compiled, z program.Number) {
-		total = total.Plus(z)
+	if err = s.tallySlices(ctx, c, e); err == nil && len(c.cutset) > 0 {
 		s.eachTarget(targets, func(v int) {
-			p := out[s.m.First[v]:s.m.First[v+1]]
-			c.readMarginal(v, p)
-			for i := 0; len(c.cutset) > 0 && i < len(p); i++ {
-				sum := &s.sums[s.m.First[v]+i]
-				*sum = sum.Plus(z.Times(program.NumberOf(p[i])))
-			}
+			program.Normalise(t.sums[s.m.First[v]:s.m.First[v+1]], out[s.m.First[v]:])
 		})
+	}
+	return t.total, err
+}
+
+// addSlice takes the slice that c has just run, whose total is z, into the tally.
+func (s *Solver) addSlice(c *compiled, z program.Number) {
+	t := &s.tally
+	t.total = t.total.Plus(z)
+	s.eachTarget(t.targets, func(v int) {
+		p := t.out[s.m.First[v]:s.m.First[v+1]]
+		c.readMarginal(v, p)
+		for i := 0; len(c.cutset) > 0 && i < len(p); i++ {
+			sum := &t.sums[s.m.First[v]+i]
+			*sum = sum.Plus(z.Times(program.NumberOf(p[i])))
+		}
 	})
-	if err == nil && len(c.cutset) > 0 {
-		s.eachTarget(targets, func(v int) {
-			program.Normalise(s.sums[s.m.First[v]:s.m.First[v+1]], out[s.m.First[v]:])
-		})
-	}
-	return total, err
 }
 
 func (s *Solver) eachTarget(targets []int, visit func(v int)) {

@@ -32,6 +32,7 @@ type Solver struct {
 
 	done, total, step float64 // multiply-adds: of finished slices, of all, and of those now running
 	report            func(share float64)
+	tally             tally
 	sums              []program.Number
 	choice            program.Choice
 	state             []int
