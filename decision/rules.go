@@ -129,7 +129,7 @@ func (p *Policy) Rules(most int) []Rule {
 	if len(p.Choice) > searchable {
 		s.most = min(most, 1)
 	}
-	var rows []int32
+	rows := make([]int32, 0, len(p.Choice))
 	for row, choice := range p.Choice {
 		if choice != None {
 			rows = append(rows, int32(row))
@@ -148,6 +148,7 @@ type splitter struct {
 	states []int // along the present branch
 	most   int
 	rules  []Rule
+	spare  []int32
 }
 
 func (s *splitter) split(rows []int32) bool {
@@ -169,18 +170,33 @@ func (s *splitter) split(rows []int32) bool {
 		return false
 	}
 	axis, stride := s.bestAxis(rows)
-	parts := make([][]int32, s.cards[axis])
-	for _, row := range rows {
-		state := int(row) / stride % len(parts)
-		parts[state] = append(parts[state], row)
-	}
-	for state, part := range parts {
-		if s.states[axis] = state; !s.split(part) {
+	from := 0
+	for state, end := range s.partition(rows, uint32(stride), uint32(s.cards[axis])) {
+		if s.states[axis] = state; !s.split(rows[from:end]) {
 			return false
 		}
+		from = end
 	}
 	s.states[axis] = unknown
 	return true
+}
+
+// partition sorts the rows by their state on one axis, and returns where each state's rows end.
+func (s *splitter) partition(rows []int32, stride, card uint32) []int {
+	next := make([]int, card+1)
+	for _, row := range rows {
+		next[uint32(row)/stride%card+1]++
+	}
+	for state := range card {
+		next[state+1] += next[state]
+	}
+	s.spare = append(s.spare[:0], rows...)
+	for _, row := range s.spare {
+		at := &next[uint32(row)/stride%card]
+		rows[*at] = row
+		*at++
+	}
+	return next[:card]
 }
 
 // bestAxis returns the earliest variable among those that best sort the rows by choice, by Gini's measure.
@@ -192,7 +208,7 @@ func (s *splitter) bestAxis(rows []int32) (axis, stride int) {
 		}
 		counts := make([]float64, card*options)
 		for _, row := range rows {
-			counts[int(row)/step%card*options+int(s.Choice[row])]++
+			counts[int(uint32(row)/uint32(step)%uint32(card))*options+int(s.Choice[row])]++
 		}
 		purity, parts := 0.0, 0
 		for part := range slices.Chunk(counts, options) {

@@ -11,6 +11,9 @@ import (
 // sharedWork is the size, in multiply-adds, of the smallest step worth sharing between threads.
 const sharedWork = 1 << 14
 
+// crewWork is the size of step that calls for helpers. If all are smaller, passing their tables between cores costs what sharing saves.
+const crewWork = 1 << 18
+
 // A crew is a machine's helper goroutines. They live for one run, and spin
 // between steps because a step is often shorter than the waking of a thread.
 // The machine never waits for a helper to arrive, only for a part it has taken.

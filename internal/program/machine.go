@@ -69,7 +69,7 @@ func (m *Machine) cells(t Table) []float64 { return m.mem[m.state[t].at:][:m.p.t
 
 // Run brings the goal's results up to date. It fails only when ctx ends.
 func (m *Machine) Run(ctx context.Context, goal *Goal) error {
-	if m.Threads > 1 && goal.work >= 8*sharedWork {
+	if m.Threads > 1 && goal.shared {
 		m.crew.start(m)
 		defer m.crew.stop()
 	}

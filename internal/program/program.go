@@ -87,6 +87,7 @@ func (p *Program) Axes(t Table) []int { return p.tables[t].axes }
 type Goal struct {
 	steps  []int32
 	work   float64
+	shared bool // some step calls for helpers
 	needed []bool
 }
 
@@ -101,11 +102,11 @@ func (g *Goal) Set(p *Program, results []Table) {
 			g.needed[s.a], g.needed[s.b] = true, true
 		}
 	}
-	g.steps, g.work = g.steps[:0], 0
+	g.steps, g.work, g.shared = g.steps[:0], 0, false
 	for i := range p.steps {
 		if s := &p.steps[i]; g.needed[s.c] {
 			g.steps = append(g.steps, int32(i))
-			g.work += float64(s.work)
+			g.work, g.shared = g.work+float64(s.work), g.shared || s.work >= crewWork
 		}
 	}
 }
