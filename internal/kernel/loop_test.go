@@ -109,6 +109,16 @@ func TestWideSumsKeepWhatFloatsWouldLose(t *testing.T) {
 	}
 }
 
+func TestWideLoopsTakeNegativeZeroForZero(t *testing.T) {
+	zero := math.Copysign(0, -1)
+	l := Loop{Form: Multiply, Width: 4, Outer: spaced(1, Offset{}), Rows: spaced(1, Offset{}), Sum: spaced(1, Offset{})}
+	c := Wide{Cells: make([]float64, 4), Exponents: make([]int64, 4)}
+	l.RunWide(&Wide{Cells: []float64{zero, 1, zero, 1}}, &Wide{Cells: []float64{1, zero, zero, 1}}, &c, Offset{}, false)
+	if !slices.Equal(c.Cells, []float64{0, 0, 0, 0.5}) {
+		t.Errorf("got %v", c)
+	}
+}
+
 func TestExtentPassesOverZeros(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	for range 2000 {

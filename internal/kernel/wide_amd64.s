@@ -84,8 +84,8 @@ product:
 	VPSRLQ $52, Y3, Y6
 	VPADDQ Y5, Y4, Y4
 	VPADDQ Y6, Y4, Y4
-	VPCMPEQQ Y10, Y2, Y5
-	VPCMPEQQ Y10, Y3, Y6
+	VCMPPD $0, Y10, Y2, Y5 // as floats, so that -0 is 0 too
+	VCMPPD $0, Y10, Y3, Y6
 	VPOR Y5, Y6, Y6
 	FRACTION(Y2)
 	FRACTION(Y3)
