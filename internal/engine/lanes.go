@@ -11,28 +11,38 @@ import (
 
 // This file runs a batch's cases side by side, one in each lane of a single program.
 
-// shapeLanes slices out the variables that every case observes, and gives a leaf to those that only some do.
+// shapeLanes finds the shape of a program that can take the cases.
 func (b *Batch) shapeLanes(cases *Cases) {
 	m, h := b.m, &b.shape
+	h.start(m.Cards, mode{batch: true, derive: b.counting, count: b.counting})
+	h.give(wanted, b.targets, 0)
+	if b.Steady {
+		h.give(entered, nil, m.Visible)
+	} else {
+		b.fitRoles(cases)
+	}
+	b.pruner.prune(m, h, func(v int) bool { return b.counting || h.roles[v]&(entered|perCase) != 0 })
+}
+
+// fitRoles slices out the variables that every case observes, and gives a leaf to those that only some do.
+func (b *Batch) fitRoles(cases *Cases) {
+	m, h := b.m, &b.shape
 	b.observed = slab.Zeroed(b.observed, m.Visible)
-	for row := cases.States[:cases.N*m.Visible]; len(row) > 0 && !b.Steady; row = row[m.Visible:] {
+	for row := cases.States[:cases.N*m.Visible]; len(row) > 0; row = row[m.Visible:] {
 		for v, state := range row[:len(b.observed)] {
 			b.observed[v] += 1 + state>>31
 		}
 	}
-	h.start(m.Cards, mode{batch: true, derive: b.counting, count: b.counting})
-	h.give(wanted, b.targets, 0)
 	for _, l := range cases.Likelihoods {
 		h.roles[l.Var] |= entered
 	}
 	for v, count := range b.observed {
-		if int(count) == cases.N && h.roles[v]&entered == 0 && !b.Steady {
+		if int(count) == cases.N && h.roles[v]&entered == 0 {
 			h.sizes[v], h.roles[v] = 1, h.roles[v]|perCase
-		} else if count > 0 || b.Steady {
+		} else if count > 0 {
 			h.roles[v] |= entered
 		}
 	}
-	b.pruner.prune(m, h, func(v int) bool { return b.counting || h.roles[v]&(entered|perCase) != 0 })
 }
 
 const (
